@@ -1,0 +1,1 @@
+"""The kernel modules as compiled for AVX2 with FMA."""

@@ -1,0 +1,1 @@
+"""The kernel modules as compiled for AVX-512."""

@@ -1,0 +1,110 @@
+# Vectors of float64 lanes. `vec` is as wide as the instruction set being compiled for.
+# One must be aligned: keep it on the stack, never in a class field or in memory from malloc.
+
+from libc.math cimport INFINITY, NAN
+from libc.stdint cimport uint64_t
+
+cdef extern from "vector.h" namespace "fastmle" nogil:
+    enum:
+        LANES
+
+    cdef cppclass mask:
+        mask()
+        mask(bint)
+        mask operator&(mask)
+        mask operator|(mask)
+        mask operator^(mask)
+        mask operator~()
+
+    cdef cppclass vec:
+        vec()
+        vec(double)
+        vec& operator=(double)
+        vec operator-()
+        vec operator+(vec)
+        vec operator+(double)
+        vec operator-(vec)
+        vec operator-(double)
+        vec operator*(vec)
+        vec operator*(double)
+        vec operator/(vec)
+        vec operator/(double)
+        mask operator<(vec)
+        mask operator<(double)
+        mask operator<=(vec)
+        mask operator<=(double)
+        mask operator>(vec)
+        mask operator>(double)
+        mask operator>=(vec)
+        mask operator>=(double)
+        mask operator==(vec)
+        mask operator==(double)
+        mask operator!=(vec)
+        mask operator!=(double)
+        double get(size_t)
+
+    vec operator+(double, vec)
+    vec operator-(double, vec)
+    vec operator*(double, vec)
+    vec operator/(double, vec)
+
+    cdef cppclass words:
+        words()
+        words(uint64_t)
+        words operator+(words)
+        words operator-(words)
+        words operator&(words)
+        words operator|(words)
+        words operator^(words)
+        words operator<<(int)
+        words operator>>(int)
+
+    vec select(mask, vec, vec)
+    vec select(mask, vec, double)
+    vec select(mask, double, vec)
+    vec select(mask, double, double)
+    # These two may return either argument if one is NaN.
+    vec smaller(vec, vec)
+    vec smaller(vec, double)
+    vec larger(vec, vec)
+    vec larger(vec, double)
+    vec multiply_add(vec, vec, vec)
+    vec multiply_add(vec, vec, double)
+    vec multiply_add(vec, double, vec)
+    vec multiply_add(vec, double, double)
+    vec fused(vec, vec, vec)
+
+    words to_words(vec)
+    vec from_words(words)
+    unsigned lane_bits(mask)
+    vec load[T](const T*)
+    void store(void*, vec)
+    vec lookup(const double*, words)
+    void prefetch(const char*)
+    void transpose(vec*)
+
+cdef extern from "vector.h" namespace "xsimd" nogil:
+    bint any_of "xsimd::any"(mask)
+    bint all_of "xsimd::all"(mask)
+    vec magnitude "xsimd::abs"(vec)
+    vec nearest "xsimd::nearbyint"(vec)
+    vec floor(vec)
+    vec sqrt(vec)
+
+
+cdef inline mask is_finite(vec x) noexcept nogil:
+    return magnitude(x) < INFINITY
+
+
+cdef inline mask is_nan(vec x) noexcept nogil:
+    return ~(x == x)
+
+
+cdef inline vec clamp(vec x, vec low, vec high) noexcept nogil:
+    """Keep x within the bounds; NaN stays NaN."""
+    return select(x < low, low, select(x > high, high, x))
+
+
+cdef inline mask first_lanes(Py_ssize_t count) noexcept nogil:
+    cdef double[8] index = [0, 1, 2, 3, 4, 5, 6, 7]
+    return load(&index[0]) < <double>count

@@ -1,0 +1,87 @@
+// The vector types and single operations that Cython cannot spell. Algorithms live in Cython.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include <xsimd/xsimd.hpp>
+
+#define FASTMLE_INLINE static inline __attribute__((always_inline))
+
+namespace fastmle {
+
+using vec = xsimd::batch<double>;
+using mask = vec::batch_bool_type;
+using words = xsimd::batch<uint64_t>;
+constexpr int LANES = vec::size;
+
+// The compiler's own vectors convert and shuffle in fewer instructions than xsimd's.
+template <class T> struct native { typedef T type __attribute__((vector_size(LANES * sizeof(T)))); };
+using doubles = native<double>::type;
+FASTMLE_INLINE doubles to_native(vec x) { return (doubles)vec::register_type(x); }
+FASTMLE_INLINE vec from_native(doubles x) { return (vec::register_type)x; }
+
+FASTMLE_INLINE bool runs_avx2() { return xsimd::available_architectures().fma3_avx2; }
+FASTMLE_INLINE bool runs_avx512() {
+    auto cpu = xsimd::available_architectures();
+    return cpu.avx512cd && cpu.avx512dq && cpu.avx512bw;
+}
+
+// Not templates, so that a double converts to a vector in any position.
+FASTMLE_INLINE vec select(mask where, vec yes, vec no) { return xsimd::select(where, yes, no); }
+FASTMLE_INLINE vec smaller(vec a, vec b) { return xsimd::min(a, b); }
+FASTMLE_INLINE vec larger(vec a, vec b) { return xsimd::max(a, b); }
+FASTMLE_INLINE vec multiply_add(vec a, vec b, vec c) { return xsimd::fma(a, b, c); }
+
+// a * b + c with one rounding, also where the instruction set has no such operation.
+FASTMLE_INLINE vec fused(vec a, vec b, vec c) {
+#if defined(__FMA__) || defined(__aarch64__)
+    return xsimd::fma(a, b, c);
+#else
+    return vec(std::fma(a.get(0), b.get(0), c.get(0)), std::fma(a.get(1), b.get(1), c.get(1)));
+#endif
+}
+
+FASTMLE_INLINE words to_words(vec x) { return xsimd::bitwise_cast<uint64_t>(x); }
+FASTMLE_INLINE vec from_words(words x) { return xsimd::bitwise_cast<double>(x); }
+FASTMLE_INLINE unsigned lane_bits(mask where) { return where.mask(); }
+FASTMLE_INLINE void store(void *to, vec x) { x.store_unaligned(static_cast<double *>(to)); }
+FASTMLE_INLINE void prefetch(const char *address) { __builtin_prefetch(address); }
+
+FASTMLE_INLINE vec lookup(const double *table, words index) { return vec::gather(table, index); }
+
+// Read LANES neighbouring values of any type and alignment.
+template <class T> FASTMLE_INLINE vec load(const T *from) {
+    typename native<T>::type raw;
+    std::memcpy(&raw, static_cast<const void *>(from), sizeof raw);
+    if constexpr (sizeof(T) < 4) {
+        auto wider = __builtin_convertvector(raw, native<int32_t>::type);
+        return from_native(__builtin_convertvector(wider, doubles));
+    } else if constexpr (sizeof(T) == 8 && std::is_integral_v<T>) {
+        using batch = xsimd::batch<T>;
+        return xsimd::batch_cast<double>(batch((typename batch::register_type)raw));
+    } else {
+        return from_native(__builtin_convertvector(raw, doubles));
+    }
+}
+
+// Swap the odd blocks of `a` with the even blocks of `b`.
+template <int block, int... lane>
+FASTMLE_INLINE void swap_blocks(vec &a, vec &b, std::integer_sequence<int, lane...>) {
+    doubles x = to_native(a), y = to_native(b);
+    a = from_native(__builtin_shufflevector(x, y, (lane & block ? LANES + lane - block : lane)...));
+    b = from_native(__builtin_shufflevector(x, y, (lane & block ? LANES + lane : lane + block)...));
+}
+
+template <int block = LANES / 2> FASTMLE_INLINE void transpose(vec *rows) {
+#pragma GCC unroll 8
+    for (int row = 0; row < LANES; ++row)
+        if (!(row & block))
+            swap_blocks<block>(rows[row], rows[row + block], std::make_integer_sequence<int, LANES>());
+    if constexpr (block > 1) transpose<block / 2>(rows);
+}
+
+}  // namespace fastmle
