@@ -22,7 +22,7 @@ if platform.machine() == "x86_64":
 
 FLAGS = [
     "-std=c++17",
-    "-O2",
+    "-O3",
     "-g0",
     "-fvisibility=hidden",
     # Error-free sums and products rely on each operation being rounded as written.
@@ -30,7 +30,8 @@ FLAGS = [
     # Loops take their body as a function argument, and must not call it once a value.
     "-DCYTHON_INLINE=inline __attribute__((always_inline))",
     "-Wno-unused-function",
-    "-Wno-maybe-uninitialized",
+    # GCC 12 warns of this in its own AVX-512 headers.
+    "-Wno-uninitialized",
 ]
 DIRECTIVES = {
     "language_level": 3,

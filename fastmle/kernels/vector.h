@@ -30,6 +30,9 @@ FASTMLE_INLINE bool runs_avx512() {
     return cpu.avx512cd && cpu.avx512dq && cpu.avx512bw;
 }
 
+FASTMLE_INLINE mask every_lane() { return mask(true); }
+FASTMLE_INLINE mask no_lane() { return mask(false); }
+
 // Not templates, so that a double converts to a vector in any position.
 FASTMLE_INLINE vec select(mask where, vec yes, vec no) { return xsimd::select(where, yes, no); }
 FASTMLE_INLINE vec smaller(vec a, vec b) { return xsimd::min(a, b); }

@@ -114,9 +114,13 @@ cdef vec binomial_deviance(vec successes, vec failures, vec p, vec q) noexcept n
     return deviance(successes, trials * p, surplus) + deviance(failures, trials * q, -surplus)
 
 
-cdef vec log_binomial(vec successes, vec failures, vec p, vec q) noexcept nogil:
-    """The binomial log-mass for real counts, in the saddle-point form that suits huge ones."""
-    cdef vec peak = (
+cdef vec binomial_peak(vec successes, vec failures) noexcept nogil:
+    """The binomial log-mass of real counts when p is their own share of successes."""
+    return (
         factorial_rest(successes + failures) - factorial_rest(larger(successes, failures))
     ) - factorial_rest(smaller(successes, failures))
-    return peak - binomial_deviance(successes, failures, p, q)
+
+
+cdef inline vec log_binomial(vec successes, vec failures, vec p, vec q) noexcept nogil:
+    """The binomial log-mass for real counts, in the saddle-point form that suits huge ones."""
+    return binomial_peak(successes, failures) - binomial_deviance(successes, failures, p, q)

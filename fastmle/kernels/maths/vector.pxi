@@ -10,7 +10,6 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
 
     cdef cppclass mask:
         mask()
-        mask(bint)
         mask operator&(mask)
         mask operator|(mask)
         mask operator^(mask)
@@ -59,6 +58,8 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
         words operator<<(int)
         words operator>>(int)
 
+    mask every_lane()
+    mask no_lane()
     vec select(mask, vec, vec)
     vec select(mask, vec, double)
     vec select(mask, double, vec)

@@ -1,0 +1,1 @@
+"""What every family shares: input checks, constraints, threads and results."""

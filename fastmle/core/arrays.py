@@ -1,0 +1,74 @@
+"""Turning what callers pass into real arrays, and results into what callers get."""
+
+import sys
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = Any
+"""A np.float64 for one sample, a float64 array for a batch."""
+
+_ADVICE = {
+    "c": "complex numbers",
+    "m": "durations; divide by a unit first, such as np.timedelta64(1, 's')",
+    "M": "dates; subtract an origin and divide by a unit first",
+    **dict.fromkeys("SUT", "text"),
+}
+
+
+def real_array(data: object, name: str) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
+    """Return `data` as an array of real numbers, uncopied if it is one, and its mask if any."""
+    # NumPy imports its masked arrays on first use, so without that import there are none.
+    if "numpy.ma" in sys.modules and isinstance(data, list | tuple) and _holds_masked(data):
+        data = np.ma.array(data)
+    array = np.asarray(data)
+    if array.dtype.kind == "O":
+        array = _from_objects(array, name)
+    elif array.dtype.kind not in "biuf":
+        kind = _ADVICE.get(array.dtype.kind, f"values of type {array.dtype}")
+        raise TypeError(f"{name} must hold real numbers, not {kind}")
+    if (
+        "numpy.ma" in sys.modules
+        and isinstance(data, np.ma.MaskedArray)
+        and data.mask is not np.ma.nomask
+    ):
+        return array, np.asarray(data.mask)
+    return array, None
+
+
+def _holds_masked(items: list[Any] | tuple[Any, ...]) -> bool:
+    return any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, items)))
+
+
+def _from_objects(array: NDArray[Any], name: str) -> NDArray[np.float64]:
+    """Convert Python numbers, with None as a missing value."""
+    # The conversion below would parse text, and count the days or seconds of a time.
+    for kind in set(map(type, array.flat)):
+        if issubclass(kind, str | bytes | complex | np.datetime64 | np.timedelta64):
+            raise TypeError(f"{name} must hold real numbers, not {kind.__name__}")
+    try:
+        return array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise TypeError(f"{name} must hold real numbers that fit a float64: {error}") from None
+
+
+def float_array(data: object, name: str) -> NDArray[np.float64]:
+    """Return a float64 copy of `data`, with NaN where it is masked."""
+    array, mask = real_array(data, name)
+    copy = array.astype(np.float64)
+    if mask is not None:
+        copy[mask] = np.nan
+    return copy
+
+
+def unwrap(array: NDArray[Any]) -> Floats:
+    """Return the scalar in an array of no dimensions, and any other array as it is."""
+    return array if array.ndim else array[()]
+
+
+def freeze(*values: object) -> None:
+    """Make the arrays among `values` read-only."""
+    for value in values:
+        if isinstance(value, np.ndarray):
+            value.flags.writeable = False

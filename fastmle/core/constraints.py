@@ -1,0 +1,112 @@
+"""What the caller says about parameters: known values and finite sets."""
+
+from collections.abc import Iterable, Mapping
+from itertools import product
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .arrays import float_array, real_array
+from .domain import Domain, show
+from .layout import Grid, Samples
+
+
+class OneOf:
+    """A parameter that is one of finitely many values, such as `p=OneOf([0.5, 1.0])`."""
+
+    __slots__ = ("_values",)
+
+    def __init__(self, values: Iterable[float]) -> None:
+        array = float_array(list(values), "OneOf")
+        if array.ndim != 1 or not array.size:
+            raise ValueError("OneOf needs a flat list of at least one value")
+        if np.isnan(array).any():
+            raise ValueError("OneOf cannot hold NaN")
+        self._values: tuple[float, ...] = tuple(sorted(set(array.tolist())))
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        """The distinct values, in rising order."""
+        return self._values
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, OneOf) and self.values == other.values
+
+    def __hash__(self) -> int:
+        return hash(self.values)
+
+    def __repr__(self) -> str:
+        return f"OneOf({list(self.values)})"
+
+
+Constraint: TypeAlias = ArrayLike | OneOf
+
+
+def check_parameter(name: str, value: object, domain: Domain) -> NDArray[np.float64]:
+    """Return a float64 copy of a parameter's values, or raise if one is impossible."""
+    array = float_array(value, name)
+    inside = domain.contains(array)
+    if not inside.all():
+        raise ValueError(f"{name} must be in {domain}, not {show(array[~inside][0])}")
+    return array
+
+
+def _broadcasts_to(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:
+    pairs = zip(reversed(shape), reversed(target), strict=False)
+    return len(shape) <= len(target) and all(size in (1, wanted) for size, wanted in pairs)
+
+
+class Constraints:
+    """The checked constraints of one call."""
+
+    def __init__(self, given: Mapping[str, Constraint], domains: Mapping[str, Domain]) -> None:
+        self.known: dict[str, NDArray[np.float64]] = {}
+        self.sets: dict[str, NDArray[np.float64]] = {}
+        self._names = tuple(domains)
+        for name, value in given.items():
+            if isinstance(value, OneOf):
+                self.sets[name] = check_parameter(name, value.values, domains[name])
+            else:
+                self.known[name] = check_parameter(name, value, domains[name])
+
+    def choices(self) -> NDArray[np.float64]:
+        """Return every combination of the finite sets, a row of all parameters each."""
+        columns = [self.sets.get(name, [np.nan]) for name in self._names]
+        return np.array(list(product(*columns)), dtype=np.float64)
+
+    def column(self, name: str, grid: Grid) -> NDArray[np.float64]:
+        """Return a known parameter as the kernels read it: one value, or one a sample."""
+        value = self.known[name]
+        if not _broadcasts_to(value.shape, grid.shape):
+            raise ValueError(
+                f"{name} has shape {value.shape}, which does not broadcast to the shape of the "
+                f"result, {grid.shape}: a known parameter has one value for each sample"
+            )
+        if value.size == 1:
+            return value
+        column: NDArray[np.float64] = grid.allocate()
+        column[...] = value
+        return column
+
+
+def attach_trials(samples: Samples, name: str, value: Constraint) -> bool:
+    """Give the samples the parameter that is read beside each value; say if it varies in one."""
+    if isinstance(value, OneOf):
+        raise ValueError(f"{name} must be known, not one of several values")
+    trials: NDArray[Any] = real_array(value, name)[0]
+    by_sample = _broadcasts_to(trials.shape, samples.grid.shape)
+    like_x = trials.ndim == samples.values.ndim > 0 and _broadcasts_to(trials.shape, samples.shape)
+    if like_x and (trials.shape == samples.values.shape or not by_sample):
+        samples.trials = trials
+        return True
+    if not by_sample:
+        raise ValueError(
+            f"{name} has shape {trials.shape}; it needs one value for each sample, "
+            f"{samples.grid.shape}, or one for each value of x, {samples.values.shape}"
+        )
+    sizes = [1] * len(samples.shape)
+    for axis, size in zip(reversed(samples.kept), reversed(trials.shape), strict=False):
+        sizes[axis] = size
+    samples.trials = trials.reshape(sizes)
+    return False

@@ -1,0 +1,159 @@
+"""One call, from checked input to result arrays."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels import engine
+from .arrays import Floats, unwrap
+from .constraints import Constraint, Constraints, attach_trials
+from .diagnosis import check_not_empty, explain
+from .layout import Grid, Samples
+from .model import Model
+from .options import Options
+from .status import Status, describe_counts, warn
+
+
+class Results(NamedTuple):
+    """What the kernels found. Only `params` and `n` are there without the log-likelihood."""
+
+    params: Any
+    n: Floats
+    estimated: tuple[str, ...]
+    loglik: Floats = None
+    status: Any = None
+    limit: Floats = None
+    maximizers: dict[str, tuple[Floats, Floats]] | None = None
+
+
+class Estimation:
+    """The plan and the result arrays of one call."""
+
+    def __init__(
+        self, model: Model[Any], method: str, given: Mapping[str, Constraint], loglik: bool
+    ) -> None:
+        self.model = model
+        self.loglik = loglik
+        self.plan = model.plan(method, loglik, *given)
+        self.constraints = Constraints(given, model.domains)
+        model.check_together(self.constraints.known)
+        if sets := self.constraints.sets:
+            if method != "mle":
+                raise ValueError(
+                    f"OneOf picks by likelihood, so it needs method='mle', not {method!r}"
+                )
+            self.plan = model.plan(method, True, *given).choosing(sets, self.constraints.choices())
+
+    def prepare(
+        self, job: engine.Job, grid: Grid, *, count: bool, as_given: Mapping[str, NDArray[Any]]
+    ) -> None:
+        """Allocate the outputs. The kernels do not read the parameters in `as_given`."""
+        known, names = self.constraints.known, self.model.parameters
+        self.job, self.grid, self.as_given = job, grid, as_given
+        self.columns = {
+            name: np.zeros(())
+            if name in as_given
+            else self.constraints.column(name, grid)
+            if name in known
+            else grid.allocate()
+            for name in names
+        }
+        self.estimated = tuple(
+            [name for name in names if name not in known and name not in as_given]
+        )
+        self.n = grid.allocate() if count else None
+        self.logliks = grid.allocate() if self.loglik else None
+        self.limit = grid.allocate() if self.loglik and self.model.has_limit else None
+        self.status = grid.allocate(np.int8, zeros=True) if self.loglik else None
+        ties = self.model.ties
+        self.ends = {
+            name: (grid.allocate(), grid.allocate())
+            for name in self.estimated
+            if self.loglik and (self.constraints.sets or ties.get(name) in known)
+        }
+        lowest, highest = zip(*[self.ends.get(name, (None, None)) for name in names], strict=True)
+        job.fit_into(
+            list(self.columns.values()),
+            self.n,
+            self.logliks,
+            self.limit,
+            self.status,
+            lowest,
+            highest,
+        )
+
+    def first_invalid(self) -> tuple[tuple[int, ...], dict[str, float]]:
+        """Return the index of an invalid sample and its known parameters."""
+        sample = self.grid.locate(self.job.first_invalid)
+        known = {
+            name: float(np.broadcast_to(value, self.grid.shape)[sample])
+            for name, value in self.constraints.known.items()
+            if name not in self.as_given
+        }
+        return sample, known
+
+    def _filled(self, value: NDArray[Any]) -> Floats:
+        shape = self.grid.shape
+        if value.shape == shape:
+            return unwrap(value)
+        return unwrap(np.broadcast_to(value.reshape(()), shape))
+
+    def results(self, n: NDArray[np.float64] | None) -> Results:
+        """Warn of estimates that are of no use, and return everything; `n` if none was counted."""
+        job, names = self.job, self.model.parameters
+        if any(troubled := job.troubled[: Status.INVALID]):
+            warn(
+                f"{self.model.name}: {sum(troubled)} of {self.grid.count} samples have an estimate "
+                f"that is not finite or an unbounded likelihood ({describe_counts(troubled)})"
+            )
+        params = self.model.Params._make(
+            self.as_given[name] if name in self.as_given else self._filled(column)
+            for name, column in self.columns.items()
+        )
+        counted = self.n if n is None else n
+        total = None if counted is None else self._filled(counted)
+        if self.logliks is None or self.status is None:
+            return Results(params, total, self.estimated)
+        return Results(
+            params,
+            total,
+            self.estimated,
+            unwrap(self.logliks),
+            self.status if self.status.ndim else Status(self.status.item()),
+            None if self.limit is None else unwrap(self.limit),
+            {
+                name: (unwrap(low), unwrap(high))
+                for name, (low, high) in self.ends.items()
+                if job.not_unique >> names.index(name) & 1
+            },
+        )
+
+
+def estimate_from_data(
+    model: Model[Any],
+    x: object,
+    method: str,
+    given: Mapping[str, Constraint],
+    options: Options,
+    *,
+    loglik: bool = False,
+    count: bool = False,
+) -> Results:
+    """Fit each sample of `x`."""
+    estimation = Estimation(model, method, given, loglik)
+    samples = Samples(x, options)
+    as_given = {}
+    if (name := model.per_value) and attach_trials(samples, name, given[name]):
+        as_given[name] = estimation.constraints.known[name]
+    check_not_empty(samples)
+    data = samples.for_kernels()
+    job = engine.Job(estimation.plan, data)
+    varies = options.errors == "mark" or options.nan_policy == "omit"
+    varies = varies or samples.weights is not None or bool(samples.masks)
+    estimation.prepare(job, samples.grid, count=count and varies, as_given=as_given)
+    samples.run(job, data)
+    if options.errors == "raise" and job.troubled[Status.INVALID]:
+        raise explain(model, samples, *estimation.first_invalid())
+    return estimation.results(np.array(float(samples.length)) if count and not varies else None)

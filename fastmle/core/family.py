@@ -1,0 +1,144 @@
+"""The object that users call: one for each family of distributions."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from .constraints import Constraint
+from .estimation import estimate_from_data
+from .fit import Fit
+from .model import Model, P
+from .options import HARMLESS, LAST, Axis, Errors, NanPolicy, Options
+from .registry import FAMILIES, as_family
+from .status import Status
+from .suffstats import Suffstats, summarize
+
+_STATUSES = tuple(Status)
+
+
+class Family(Model[P]):
+    """A family of distributions.
+
+    Beyond the record of a `Model`, `scipy` gives the name and the arguments of the same
+    distribution in `scipy.stats`, and `summarizes` says whether a summary of fixed size is
+    sufficient. The docstring of `params` describes the family.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        params: Callable[..., P],
+        *,
+        scipy: Callable[[Fit[P]], tuple[str, dict[str, Any]]],
+        summarizes: bool = True,
+        **record: Any,
+    ) -> None:
+        super().__init__(name, params, **record)
+        self.__doc__ = params.__doc__
+        self._scipy = scipy
+        self.summarizes = summarizes
+        FAMILIES[name] = self
+
+    def estimate(
+        self,
+        x: ArrayLike,
+        *,
+        method: str = "mle",
+        axis: Axis = LAST,
+        nan_policy: NanPolicy = "raise",
+        errors: Errors = "raise",
+        workers: int | None = None,
+        weights: ArrayLike | None = None,
+        **known: Constraint,
+    ) -> P:
+        """Return every parameter for each sample of `x`, as a named tuple.
+
+        Parameters
+        ----------
+        x
+            Real numbers of any type and layout. They are never changed or copied whole.
+        method
+            One of `methods`.
+        axis
+            The axis or axes that hold one sample; None pools everything. The results have the
+            remaining shape, and are scalars for one sample.
+        nan_policy
+            "raise", or "omit" to leave NaN out of its sample. Masked values are always left out.
+        errors
+            "raise" a `DataError` for data outside the support, or "mark" that sample with NaN.
+        workers
+            The number of threads, which never changes a result. None picks by the work.
+        weights
+            How often each value occurred, broadcast against `x`. Fractions are allowed.
+        **known
+            Parameters that are not estimated freely: a number, an array with one for each
+            sample, or `OneOf`.
+
+        Warns
+        -----
+        FitWarning
+            If valid data gives an estimate that is not finite, or an unbounded likelihood.
+        """
+        params: P | None = None
+        if weights is None and (axis, nan_policy, errors, workers) in HARMLESS:
+            params = self.plan(method, False, *known).quick(x, known)
+        if params is None:
+            options = Options(axis, nan_policy, errors, workers, weights)
+            params = estimate_from_data(self, x, method, known, options).params
+        return params
+
+    def fit(
+        self,
+        x: ArrayLike,
+        *,
+        method: str = "mle",
+        axis: Axis = LAST,
+        nan_policy: NanPolicy = "raise",
+        errors: Errors = "raise",
+        workers: int | None = None,
+        weights: ArrayLike | None = None,
+        **known: Constraint,
+    ) -> Fit[P]:
+        """Return the estimates with their status and log-likelihood. Arguments as `estimate`."""
+        if weights is None and (axis, nan_policy, errors, workers) in HARMLESS:
+            found = self.plan(method, True, *known).quick(x, known)
+            if found is not None:
+                params, n, loglik, status, limit = found
+                estimated = tuple([name for name in self.parameters if name not in known])
+                limit = limit if self.has_limit else None
+                return Fit(self, method, params, n, estimated, loglik, _STATUSES[status], limit)
+        options = Options(axis, nan_policy, errors, workers, weights)
+        results = estimate_from_data(self, x, method, known, options, loglik=True, count=True)
+        return Fit(self, method, *results)
+
+    def suffstats(
+        self,
+        x: ArrayLike,
+        *,
+        axis: Axis = LAST,
+        nan_policy: NanPolicy = "raise",
+        errors: Errors = "raise",
+        workers: int | None = None,
+        weights: ArrayLike | None = None,
+        **trials: ArrayLike,
+    ) -> Suffstats[P]:
+        """Return a summary of each sample that can be merged, stored and fitted later.
+
+        The options are those of `estimate`. The binomial takes `trials` here; all other known
+        parameters wait for the fit. An empty sample is allowed, and merges as the identity.
+        """
+        return summarize(self, x, trials, Options(axis, nan_policy, errors, workers, weights))
+
+    def to_scipy(self, fit: Fit[P]) -> Any:
+        """Return a fit of this family as a frozen `scipy.stats` distribution."""
+        from scipy import stats
+
+        name, arguments = self._scipy(fit)
+        return getattr(stats, name)(**arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return as_family, (self.name,)
+
+    def __repr__(self) -> str:
+        return f"<fastmle.{self.name}({', '.join(self.parameters)})>"

@@ -1,0 +1,89 @@
+"""The result of fitting a family."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Generic
+
+import numpy as np
+
+from .arrays import Floats, freeze
+from .model import P
+from .status import Status, describe_counts
+
+if TYPE_CHECKING:
+    from .family import Family
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Generic[P]):
+    """The fit of one sample, with scalar members, or of a batch, with an array for each."""
+
+    family: "Family[P]"
+    method: str
+    params: P
+    """Every parameter, the known ones too."""
+    n: Floats
+    """The number of values, or the sum of their weights; NaN for an invalid sample."""
+    estimated: tuple[str, ...]
+    """The names of the parameters that were not known."""
+    loglik: Floats
+    """The log-likelihood at `params`, with every constant."""
+    status: Any
+    """A `Status`, or an int8 array of them."""
+    limit: Floats = None
+    """The parameter of the family that this one becomes at its boundary, if there is one."""
+    _maximizers: Mapping[str, tuple[Floats, Floats]] | None = None
+
+    def __post_init__(self) -> None:
+        ends = [end for pair in (self._maximizers or {}).values() for end in pair]
+        freeze(*self.params, self.n, self.loglik, self.status, self.limit, *ends)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Through the constructor, so that the arrays come back read-only.
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
+
+    @property
+    def maximizers(self) -> Mapping[str, tuple[Floats, Floats]]:
+        """{name: (low, high)}, the ends of the set of maximizers, where a sample has many."""
+        return MappingProxyType(self._maximizers or {})
+
+    @property
+    def aic(self) -> Floats:
+        """Akaike's information criterion, which counts the estimated parameters only."""
+        return 2 * len(self.estimated) - 2 * self.loglik
+
+    @property
+    def bic(self) -> Floats:
+        """The Bayesian information criterion, which counts the estimated parameters only."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return len(self.estimated) * np.log(self.n) - 2 * self.loglik
+
+    def to_scipy(self) -> Any:
+        """Return the fitted distribution as a frozen `scipy.stats` one, batched like the fit."""
+        return self.family.to_scipy(self)
+
+    def __repr__(self) -> str:
+        members = [
+            f"{name}={_brief(value)}{'' if name in self.estimated else ' (known)'}"
+            for name, value in zip(self.family.parameters, self.params, strict=True)
+        ]
+        members += [f"n={_brief(self.n)}", f"loglik={_brief(self.loglik)}"]
+        title = f"{self.family.name} fit by {self.method}"
+        if isinstance(self.status, Status):
+            return f"<{title}: {', '.join(members)}, status={self.status.name}>"
+        statuses = describe_counts(np.bincount(self.status.ravel()).tolist())
+        lines = [f"<{title}, shape {self.status.shape}", *members, f"status: {statuses}>"]
+        return "\n  ".join(lines)
+
+
+def _brief(values: Floats) -> str:
+    def number(value: float) -> str:
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
+
+    if not values.ndim:
+        return number(values)
+    if values.size <= 6:
+        return f"[{', '.join(map(number, values.flat))}]"
+    first, last = (", ".join(map(number, values.flat[at])) for at in ([0, 1, 2], [-2, -1]))
+    return f"[{first}, ..., {last}]"

@@ -1,0 +1,140 @@
+"""How arrays divide into samples, and the order in which the kernels walk them."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.typing import DTypeLike, NDArray
+
+from ..kernels import engine
+from .arrays import real_array
+from .options import Options
+from .threads import spread
+
+# What one sample costs beyond its values, counted in values.
+_SAMPLE_COST = 16
+# A panel of more values than this is split between threads, which also lets Ctrl-C in.
+_LONGEST_PANEL = 1 << 23
+
+
+class Grid:
+    """The shape of a result, and the order of its axes in memory, slowest first."""
+
+    def __init__(self, shape: tuple[int, ...], order: Sequence[int] | None = None) -> None:
+        self.shape = shape
+        self.count = prod(shape)
+        self._order = list(range(len(shape)) if order is None else order)
+
+    def allocate(self, dtype: DTypeLike = np.float64, *, zeros: bool = False) -> NDArray[Any]:
+        """Return a result array whose memory is flat in the kernels' order of samples."""
+        sizes = [self.shape[axis] for axis in self._order]
+        array = np.zeros(sizes, dtype) if zeros else np.empty(sizes, dtype)
+        if len(sizes) < 2:
+            return array
+        return array.transpose([self._order.index(axis) for axis in range(len(sizes))])
+
+    def locate(self, position: int) -> tuple[int, ...]:
+        """Return the index of the sample at a position in the kernels' order."""
+        index = np.unravel_index(position, [self.shape[axis] for axis in self._order])
+        return tuple(int(index[self._order.index(axis)]) for axis in range(len(self.shape)))
+
+
+class Samples:
+    """The data of one call, with its weights and masks, divided into samples."""
+
+    def __init__(self, x: object, options: Options) -> None:
+        options.check()
+        self.options = options
+        self.values, mask = real_array(x, "x")
+        self.masks = [] if mask is None else [mask]
+        self.weights: NDArray[Any] | None = None
+        self.trials: NDArray[Any] | None = None
+        self.shape = self.values.shape or (1,)
+        if not options.axis_given and self.shape[1:] == (1,) and self.shape[0] > 1:
+            raise ValueError(
+                f"x is a column of shape {self.shape}: pass axis=0 to fit it as one sample, "
+                "or axis=-1 to fit each value on its own"
+            )
+        if options.weights is not None:
+            self._add_weights(options.weights)
+
+        axes = range(len(self.shape))
+        self.axes = (
+            tuple(axes) if options.axis is None else normalize_axis_tuple(options.axis, len(axes))
+        )
+        self.length = prod([self.shape[axis] for axis in self.axes])
+        self.kept = [axis for axis in axes if axis not in self.axes]
+        # Follow the memory of x. An axis that x only repeats along goes outermost.
+        spacing = [-abs(stride) or -np.inf for stride in self._strides(self.values)]
+        self._between = sorted(self.kept, key=spacing.__getitem__)
+        self._within = sorted(self.axes, key=spacing.__getitem__)
+        self.grid = Grid(
+            tuple([self.shape[axis] for axis in self.kept]),
+            [self.kept.index(axis) for axis in self._between],
+        )
+
+    def _add_weights(self, weights: object) -> None:
+        self.weights, mask = real_array(weights, "weights")
+        self.masks += [] if mask is None else [mask]
+        try:
+            self.shape = np.broadcast_shapes(self.shape, self.weights.shape)
+        except ValueError:
+            raise ValueError(
+                f"weights of shape {self.weights.shape} do not broadcast against x of shape "
+                f"{self.values.shape}"
+            ) from None
+
+    def _strides(self, array: NDArray[Any]) -> list[int]:
+        """Return the strides of an array once it is broadcast to the data's shape."""
+        own = zip(array.shape, array.strides, strict=True)
+        return [0] * (len(self.shape) - array.ndim) + [step * (size > 1) for size, step in own]
+
+    def _joined(self, axes: list[int], strides: list[list[int]]) -> dict[int, int]:
+        """Return {axis: size}, with neighbours joined where every array runs on between them."""
+        sizes: dict[int, int] = {}
+        outer = -1
+        for axis in axes:
+            size = self.shape[axis]
+            if size == 1:
+                continue
+            if sizes and all(steps[outer] == steps[axis] * size for steps in strides):
+                size *= sizes.pop(outer)
+            sizes[axis], outer = size, axis
+        return sizes or {-1: 1}
+
+    def for_kernels(self) -> engine.Data:
+        """Describe the arrays to the kernels, without copying them."""
+        arrays = [self.values, self.weights, self.trials, *self.masks]
+        within = self._within
+        if not self.length:
+            # The kernels take at least one value, so give them one that does not count.
+            nothing = np.zeros(())
+            arrays, within = [nothing, nothing, None if self.trials is None else nothing], []
+        strides = [[0] * len(self.shape) if a is None else self._strides(a) for a in arrays]
+        samples, values = self._joined(self._between, strides), self._joined(within, strides)
+        x, weights, trials, *masks = (
+            None
+            if array is None
+            else (array, tuple([steps[a] for a in samples]), tuple([steps[a] for a in values]))
+            for array, steps in zip(arrays, strides, strict=True)
+        )
+        omit_nan = self.options.nan_policy == "omit" and any(
+            array is not None and array.dtype.kind == "f" for array in arrays[:2]
+        )
+        return engine.Data(
+            tuple(samples.values()), tuple(values.values()), x, weights, trials, masks, omit_nan
+        )
+
+    def run(self, job: engine.Job, data: engine.Data) -> None:
+        """Run a job on threads: a share of the samples each, or of the values if those are many."""
+        count, workers = self.grid.count, self.options.workers
+        panel = min(count, data.panel)
+        few_panels = self.length // data.block > count // data.panel
+        if few_panels or self.length * panel > _LONGEST_PANEL:
+            size = data.block * panel
+            data.share_scans(lambda task, blocks: spread(task, blocks, size, workers))
+            spread(job, count, self.length, 1, data.panel)
+        else:
+            spread(job, count, self.length + _SAMPLE_COST, workers, data.panel)

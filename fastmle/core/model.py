@@ -1,0 +1,106 @@
+"""The record that ties a kernel to its names, support and parameter ranges."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels import engine
+from .domain import Domain
+
+P = TypeVar("P", bound=tuple[Any, ...])
+
+
+def suggest(name: object, names: Iterable[str]) -> str:
+    """Return the end of an error about an unknown name: the closest match, and the choices."""
+    from difflib import get_close_matches
+
+    names = list(names)
+    close = get_close_matches(str(name).lower(), names, n=1)
+    hint = f"did you mean {close[0]!r}? " if close else ""
+    return f"{hint}Choose from {', '.join(names)}"
+
+
+class Model(Generic[P]):
+    """A kernel with what is needed to call it and to check its input.
+
+    `domains` gives each parameter's range, in the order of `Params`. `requires` names the
+    parameter that a method cannot do without. `narrow` gives the support under known parameters,
+    and `conflict` says how else data can contradict them. `per_value` names a parameter that must
+    be known and may differ between the values of a sample. `ties` maps a parameter that can have
+    many maximizers to the one that is then known. `has_limit` says that `Fit.limit` is reported.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        params: Callable[..., P],
+        *,
+        support: Domain,
+        domains: Mapping[str, Domain],
+        requires: Mapping[str, str] | None = None,
+        narrow: Callable[..., Domain] | None = None,
+        conflict: str = "",
+        per_value: str | None = None,
+        ties: Mapping[str, str] | None = None,
+        has_limit: bool = False,
+    ) -> None:
+        self.name = name
+        self.Params: Any = params
+        self.support = support
+        self.domains = dict(domains)
+        self.parameters = tuple(domains)
+        self.kernel = engine.KERNELS[name]
+        self.methods = self.kernel.methods
+        self.requires = requires or {}
+        self.narrow = narrow
+        self.conflict = conflict
+        self.per_value = per_value
+        self.ties = ties or {}
+        self.has_limit = has_limit
+        self.plan = cache(self._plan)
+
+    def check_known(self, method: str, known: Collection[str]) -> None:
+        """Raise unless `method` exists and can work with just these parameters known."""
+        for name in known:
+            if name not in self.domains:
+                raise TypeError(
+                    f"{self.name} has no parameter or option {name!r}; "
+                    + suggest(name, self.parameters)
+                )
+        if self.methods and method not in self.methods:
+            raise ValueError(
+                f"{self.name} has no method {method!r}; {suggest(method, self.methods)}"
+            )
+        if self.per_value and self.per_value not in known:
+            raise ValueError(f"{self.name} needs {self.per_value} to be known")
+        if method in self.requires and self.requires[method] not in known:
+            raise ValueError(
+                f"the method {method!r} of {self.name} needs {self.requires[method]} to be known"
+            )
+
+    def check_together(self, values: Mapping[str, NDArray[np.float64]]) -> None:
+        """Raise if known parameters, each possible on its own, rule each other out."""
+
+    def _plan(self, method: str, loglik: bool, *known: str) -> engine.Plan:
+        self.check_known(method, known)
+        free = [name for name in self.parameters if name not in known]
+        return self.bare_plan(self.methods.index(method) if self.methods else 0, free, loglik)
+
+    def bare_plan(
+        self, method: int, free: Collection[str], loglik: bool, more_needs: int = 0
+    ) -> engine.Plan:
+        """Return a plan that has not been checked to make sense."""
+        return engine.Plan(
+            self.kernel,
+            self.support,
+            self.domains,
+            self.Params,
+            method,
+            free,
+            loglik,
+            self.per_value,
+            more_needs,
+        )

@@ -1,0 +1,50 @@
+"""How a fit ended, and the error and the warning that report it."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from enum import IntEnum
+from types import FrameType
+
+
+class Status(IntEnum):
+    """How the fit of one sample ended. A batch holds these as an int8 array."""
+
+    OK = 0
+    """A unique maximum inside the parameter set."""
+    NOT_UNIQUE = 1
+    """Many maximizers; the estimate is one of them, and `Fit.maximizers` has them all."""
+    BOUNDARY = 2
+    """The supremum is at the edge of the parameter set; the estimate is that limit."""
+    NO_MLE = 3
+    """No maximum and no single limit, or an estimate outside the parameter set."""
+    NOT_CONVERGED = 4
+    """The solver gave up."""
+    INVALID = 5
+    """Bad data, under `errors="mark"`."""
+    EMPTY = 6
+    """No values."""
+
+
+class DataError(ValueError):
+    """Data that the family, with its known parameters, cannot have produced."""
+
+
+class FitWarning(RuntimeWarning):
+    """Valid data gave estimates that are not finite, or an unbounded likelihood."""
+
+
+def describe_counts(counts: Sequence[int]) -> str:
+    """Return the nonzero counts by status, such as "3 OK, 1 BOUNDARY"."""
+    return ", ".join(f"{count} {Status(code).name}" for code, count in enumerate(counts) if count)
+
+
+def warn(message: str) -> None:
+    """Emit a `FitWarning` that points at the first caller outside this package."""
+    package = os.path.dirname(os.path.dirname(__file__)) + os.sep
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, FitWarning, stacklevel=level)

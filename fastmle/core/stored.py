@@ -1,0 +1,74 @@
+"""The stored form of sufficient statistics. Whatever a release has written must keep opening."""
+
+from collections.abc import Mapping
+from math import prod
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .registry import as_family
+
+if TYPE_CHECKING:
+    from .family import Family
+
+Fields: TypeAlias = Mapping[str, NDArray[np.float64]]
+
+FORMAT = "fastmle.Suffstats"
+VERSION = 1
+
+
+def encode(family: str, fields: Fields) -> dict[str, Any]:
+    """Return the fields as flat lists in C order, with None for NaN, which JSON lacks."""
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "family": family,
+        "shape": list(fields["n"].shape),
+        "fields": {
+            name: np.where(np.isfinite(values), values, np.array(None)).ravel().tolist()
+            for name, values in fields.items()
+        },
+    }
+
+
+def decode(stored: Mapping[str, Any]) -> "tuple[Family[Any], Fields]":
+    """Return the family and the fields, or raise ValueError if `encode` did not make this."""
+    if not isinstance(stored, Mapping) or stored.get("format") != FORMAT:
+        raise ValueError(f"this is not a dict from Suffstats.to_dict: its format is not {FORMAT!r}")
+    if stored.get("version") != VERSION:
+        raise ValueError(
+            f"these statistics have format version {stored.get('version')!r}, and this release "
+            f"of fastmle reads version {VERSION}"
+        )
+    try:
+        family = as_family(stored["family"])
+        shape = tuple(stored["shape"])
+        fields = {name: _field(name, values, shape) for name, values in stored["fields"].items()}
+        _check(family, fields)
+    except (KeyError, TypeError, AttributeError, ValueError, OverflowError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise ValueError(f"the stored statistics are damaged: {cause}") from None
+    return family, fields
+
+
+def _field(name: str, values: list[float | None], shape: tuple[int, ...]) -> NDArray[np.float64]:
+    if len(values) != prod(shape) or not set(map(type, values)) <= {float, int, type(None)}:
+        raise ValueError(f"{name} is not a list of {prod(shape)} numbers")
+    return np.array(values, dtype=np.float64).reshape(shape)
+
+
+def _check(family: "Family[Any]", fields: Fields) -> None:
+    """Raise if no data can have had these statistics."""
+    n = fields["n"]
+    filled = n > 0
+    for name, values in fields.items():
+        if name != family.per_value and not np.isfinite(values[filled]).all():
+            raise ValueError(f"{name} is not finite")
+        if name in ("n", "variance", "unit", "log_variance", "failures") and (values < 0).any():
+            raise ValueError(f"{name} is negative")
+    low, high = fields["min"][filled], fields["max"][filled]
+    mean = fields.get("mean", fields["min"])[filled]
+    inside = family.support.contains(low) & family.support.contains(high)
+    if not (inside & (low <= mean) & (mean <= high)).all():
+        raise ValueError(f"min, mean and max are not in order within {family.support}")

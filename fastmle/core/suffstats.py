@@ -1,0 +1,199 @@
+"""Sufficient statistics that merge, and finish into a fit without the data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, product
+from typing import TYPE_CHECKING, Any, Generic
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels import engine
+from .arrays import Floats, freeze, unwrap
+from .constraints import Constraint, attach_trials, check_parameter
+from .diagnosis import contradiction, explain
+from .estimation import Estimation, Results
+from .fit import Fit
+from .layout import Grid, Samples
+from .model import Model, P
+from .options import Errors, Options
+from .status import Status
+from .stored import Fields, decode, encode
+from .threads import spread
+
+if TYPE_CHECKING:
+    from .family import Family
+
+# What merging or solving one summary costs, counted in values.
+_COST = 64
+
+
+@cache
+def _summary_plan(model: Model[Any]) -> engine.Plan:
+    """Return a plan that gathers what any method needs, whichever parameters are known."""
+    names, needs = model.parameters, 0
+    subsets = [free for size in range(len(names) + 1) for free in combinations(names, size)]
+    for method, free in product(range(len(model.methods)), subsets):
+        needs |= model.bare_plan(method, free, True).needs
+    return model.bare_plan(0, names, True, needs)
+
+
+def _kernel_fields(model: Model[Any]) -> list[str]:
+    needs = _summary_plan(model).needs
+    return [name for name, serves in engine.SUMMARY_FIELDS.items() if not serves or serves & needs]
+
+
+def _columns(fields: Fields) -> list[NDArray[np.float64] | None]:
+    return [fields.get(name) for name in engine.SUMMARY_FIELDS]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Suffstats(Generic[P]):
+    """A fixed-size summary of each sample, made by `family.suffstats`. Merge them with `+`."""
+
+    family: "Family[P]"
+    _fields: Fields
+    """C-ordered arrays of one shape: zeros for an empty sample, NaN for an invalid one."""
+
+    def __post_init__(self) -> None:
+        freeze(*self._fields.values())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.family, self._fields)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of the batch; () for one sample."""
+        return self._fields["n"].shape
+
+    @property
+    def n(self) -> Floats:
+        """The number of values, or the sum of their weights; NaN for an invalid sample."""
+        return unwrap(self._fields["n"])
+
+    def __add__(self, other: "Suffstats[P] | int") -> "Suffstats[P]":
+        if isinstance(other, int) and other == 0:  # where `sum` starts
+            return self
+        if not isinstance(other, Suffstats):
+            return NotImplemented
+        if other.family is not self.family:
+            raise ValueError(
+                f"cannot merge statistics of {self.family.name} with those of {other.family.name}"
+            )
+        if other.shape != self.shape:
+            # One empty sample is the identity for a batch of any shape.
+            for empty, rest in ((self, other), (other, self)):
+                if not empty.shape and empty.n == 0:
+                    return rest
+            raise ValueError(f"cannot merge statistics of shapes {self.shape} and {other.shape}")
+        pooled = {name: np.empty(self.shape) for name in _kernel_fields(self.family)}
+        merge = engine.Merge(_columns(self._fields), _columns(other._fields), _columns(pooled))
+        spread(merge, pooled["n"].size, _COST, None, engine.VECTOR_LANES)
+        if name := self.family.per_value:
+            ours, theirs = self._fields[name], other._fields[name]
+            shared = np.where((ours == theirs) | (other.n == 0), ours, np.nan)
+            pooled[name] = np.where((self.n == 0) & (other.n != 0), theirs, shared)
+        return Suffstats(self.family, pooled)
+
+    __radd__ = __add__
+
+    def estimate(
+        self,
+        *,
+        method: str = "mle",
+        errors: Errors = "raise",
+        workers: int | None = None,
+        **known: Constraint,
+    ) -> P:
+        """Return the parameters, as `family.estimate` would from the data."""
+        params: P = self._finish(
+            method, known, Options(errors=errors, workers=workers), False
+        ).params
+        return params
+
+    def fit(
+        self,
+        *,
+        method: str = "mle",
+        errors: Errors = "raise",
+        workers: int | None = None,
+        **known: Constraint,
+    ) -> Fit[P]:
+        """Return the fit, as `family.fit` would from the data."""
+        results = self._finish(method, known, Options(errors=errors, workers=workers), True)
+        return Fit(self.family, method, *results)
+
+    def _finish(
+        self, method: str, known: Mapping[str, Constraint], options: Options, loglik: bool
+    ) -> Results:
+        options.check()
+        as_given = {}
+        if name := self.family.per_value:
+            if name in known:
+                raise TypeError(f"{name} was given to suffstats, and cannot be given again")
+            known, as_given[name] = {**known, name: 0}, unwrap(self._fields[name])
+        estimation = Estimation(self.family, method, known, loglik)
+        job = engine.Job(estimation.plan, _columns(self._fields))
+        grid = Grid(self.shape)
+        estimation.prepare(job, grid, count=False, as_given=as_given)
+        spread(job, grid.count, _COST, options.workers, engine.VECTOR_LANES)
+        if options.errors == "raise" and job.troubled[Status.INVALID]:
+            raise contradiction(self.family, *estimation.first_invalid())
+        return estimation.results(self._fields["n"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return a versioned form that JSON can hold, and that every later release reads."""
+        return encode(self.family.name, self._fields)
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Suffstats[Any]":
+        """Rebuild the statistics from `to_dict`; raise ValueError if that is not their source."""
+        family, fields = decode(stored)
+        expected = {*_kernel_fields(family), *filter(None, [family.per_value])}
+        if not family.summarizes or set(fields) != expected:
+            raise ValueError(
+                f"these are not statistics of {family.name}: they have the fields "
+                f"{sorted(fields)}, not {sorted(expected)}"
+            )
+        return cls(family, fields)
+
+    def __repr__(self) -> str:
+        size = f"shape {self.shape}" if self.shape else f"n={self.n:.15g}"
+        return f"<{self.family.name} sufficient statistics: {size}>"
+
+
+def summarize(
+    family: "Family[P]", x: object, given: Mapping[str, Constraint], options: Options
+) -> Suffstats[P]:
+    """Return the sufficient statistics of each sample of `x`."""
+    if not family.summarizes:
+        raise TypeError(f"{family.name} has no sufficient statistics of a fixed size; use fit")
+    name = family.per_value
+    for extra in given.keys() - {name}:
+        raise TypeError(f"suffstats takes no {extra!r}; known parameters go to its fit or estimate")
+    samples = Samples(x, options)
+    fields = {field: samples.grid.allocate() for field in _kernel_fields(family)}
+    if name:
+        family.check_known("mle", given)
+        attach_trials(samples, name, given[name])
+        check_parameter(name, given[name], family.domains[name])
+        fields[name] = _shared_trials(samples)
+    data = samples.for_kernels()
+    job = engine.Job(_summary_plan(family), data)
+    job.summarize_into(_columns(fields))
+    samples.run(job, data)
+    if options.errors == "raise" and job.troubled[Status.INVALID]:
+        raise explain(family, samples, samples.grid.locate(job.first_invalid), {})
+    return Suffstats(family, {key: np.asarray(value, order="C") for key, value in fields.items()})
+
+
+def _shared_trials(samples: Samples) -> NDArray[np.float64]:
+    """Return the trials of each sample, or NaN where they differ between its values."""
+    assert samples.trials is not None
+    trials = np.array(samples.trials, copy=False, ndmin=len(samples.shape))
+    shared = np.full(samples.grid.shape, np.nan)
+    if trials.size:
+        fewest, most = trials.min(samples.axes), trials.max(samples.axes)
+        shared[...] = np.where(fewest == most, most, np.nan)
+    return shared

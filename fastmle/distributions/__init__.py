@@ -1,0 +1,1 @@
+"""One module for each family: its parameters, its support and its SciPy equivalent."""

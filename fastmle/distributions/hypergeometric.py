@@ -1,0 +1,91 @@
+"""The hypergeometric family."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..core.arrays import Floats, float_array
+from ..core.constraints import Constraint
+from ..core.domain import BINARY, COUNTS, Domain, show
+from ..core.family import Family
+from ..core.fit import Fit
+from ..core.options import Errors
+from ..core.status import DataError
+
+
+class Params(NamedTuple):
+    """Hypergeometric: 0/1 draws without replacement from `population` objects, `marked` of them 1.
+
+    One parameter must be known. "chapman", for `marked` known, is finite even with no recapture.
+    """
+
+    population: Floats
+    marked: Floats
+
+
+class Hypergeometric(Family[Params]):
+    """The family whose data can also be given as two counts."""
+
+    def check_known(self, method: str, known: Collection[str]) -> None:
+        super().check_known(method, known)
+        if not known:
+            raise ValueError("hypergeometric needs population or marked to be known")
+
+    def check_together(self, values: Mapping[str, NDArray[np.float64]]) -> None:
+        if len(values) == 2 and (values["marked"] > values["population"]).any():
+            raise ValueError("marked cannot be more than population")
+
+    def fit_counts(
+        self,
+        *,
+        successes: ArrayLike,
+        draws: ArrayLike,
+        method: str = "mle",
+        errors: Errors = "raise",
+        workers: int | None = None,
+        **known: Constraint,
+    ) -> Fit[Params]:
+        """Fit from the number of marked objects among `draws`, as in capture-recapture.
+
+        The counts broadcast against each other, and each pair is one sample.
+        """
+        hits, total = np.broadcast_arrays(
+            float_array(successes, "successes"), float_array(draws, "draws")
+        )
+        possible = COUNTS.contains(hits) & COUNTS.contains(total) & (hits <= total)
+        if errors == "raise" and not (usable := possible & (total > 0)).all():
+            index = tuple(np.argwhere(~usable)[0].tolist())
+            raise DataError(
+                f"{show(hits[index])} successes in {show(total[index])} draws"
+                f"{f' at index {list(index)}' if index else ''}: the counts must be whole numbers "
+                "with 0 <= successes <= draws, and draws cannot be empty"
+            )
+        hits = np.where(possible, hits, np.nan)
+        weights = np.stack([total - hits, hits], axis=-1)
+        return self.fit(
+            [0, 1],
+            method=method,
+            axis=-1,
+            nan_policy="raise",
+            errors=errors,
+            workers=workers,
+            weights=weights,
+            **known,
+        )
+
+
+hypergeometric = Hypergeometric(
+    "hypergeometric",
+    Params,
+    support=BINARY,
+    domains={"population": Domain(1, 2**53, whole=True), "marked": Domain(0, 2**53, whole=True)},
+    scipy=lambda fit: (
+        "hypergeom",
+        {"M": fit.params.population, "n": fit.params.marked, "N": fit.n},
+    ),
+    requires={"chapman": "marked"},
+    conflict="draws are whole, and cannot outnumber the marked or the unmarked objects",
+    ties={"population": "marked", "marked": "population"},
+)

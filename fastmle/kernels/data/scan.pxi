@@ -1,0 +1,208 @@
+# One pass of a statistic over samples of any length, in blocks that merge in a fixed order.
+
+from posix.unistd cimport usleep
+
+import numpy as np
+
+cdef enum:
+    # Bounds the memory for the sums of blocks that threads have finished but nobody has merged.
+    WAVE_SUMS = 2048
+
+
+cdef struct Sweep:
+    const Source* source
+    Py_ssize_t first  # sample
+    int groups
+    Statistic statistic
+    const Arguments* arguments  # one a group
+
+
+cdef struct Samples:
+    # One group of samples, a lane each, that can be scanned as often as needed.
+    const Source* source
+    Py_ssize_t first
+    const Tile* tile  # all of their values, if the source is resident
+    vec weight_unit  # a power of two that multiplies the weights, to keep sums in range
+    vec count  # the sum of those weights
+    vec pivot  # a value of each sample, for sums about a point near the data
+    const Sums* survey
+
+
+cdef inline int lanes_at(const Source* source, Py_ssize_t first) noexcept nogil:
+    return <int>min(source.count - first, <Py_ssize_t>LANES)
+
+
+cdef inline void add_tile(
+    Statistic statistic, const Tile* tile, const Arguments* arguments, bint is_first, Sums* total
+) noexcept nogil:
+    cdef Sums part
+    cdef Sums* target = total if is_first else &part
+    target.used = 0
+    statistic(tile, arguments, target)
+    if not is_first:
+        merge(total, &part)
+
+
+cdef void sum_across(
+    const Sweep* sweep, Py_ssize_t start, Py_ssize_t stop, Sums* totals
+) noexcept nogil:
+    cdef int group
+    cdef Buffers buffers
+    cdef Tile tile
+    cdef Window window
+    cdef const Arguments* arguments
+    window.start = start
+    while window.start < stop:
+        window.length = min(stop - window.start, <Py_ssize_t>STRIP_ROWS)
+        for group in range(sweep.groups):
+            arguments = &sweep.arguments[group]
+            window.first = sweep.first + group * LANES
+            window.lanes = lanes_at(sweep.source, window.first)
+            load_tile(sweep.source, &window, arguments.weight_unit, &buffers, &tile)
+            add_tile(sweep.statistic, &tile, arguments, window.start == start, &totals[group])
+        window.start += window.length
+
+
+cdef void sum_along(
+    const Sweep* sweep, Py_ssize_t start, Py_ssize_t stop, Sums* total
+) noexcept nogil:
+    cdef int k, lane
+    cdef Buffers buffers
+    cdef Tile tile
+    cdef Window window
+    cdef Arguments own
+    cdef Sums[8] sums
+    cdef const Sums* by_lane[8]
+    cdef unsigned wanted = lane_bits(sweep.arguments.wanted)
+    own.options = sweep.arguments.options
+    own.wanted = every_lane()
+    for lane in range(<int>LANES):
+        if not wanted >> lane & 1:
+            by_lane[lane] = &sums[lowest_bit(wanted)]
+            continue
+        by_lane[lane] = &sums[lane]
+        own.weight_unit = vec(sweep.arguments.weight_unit.get(lane))
+        for k in range(sweep.arguments.count):
+            own.values[k] = vec(sweep.arguments.values[k].get(lane))
+        window = Window(sweep.first + lane, 0, start, 0)
+        while window.start < stop:
+            window.length = min(stop - window.start, <Py_ssize_t>TILE_ROWS * LANES)
+            if window.length > LANES:
+                window.length -= window.length % LANES
+            load_tile(sweep.source, &window, own.weight_unit, &buffers, &tile)
+            add_tile(sweep.statistic, &tile, &own, window.start == start, &sums[lane])
+            window.start += window.length
+    merge_lanes(by_lane, total)
+
+
+cdef void sum_block(const Sweep* sweep, Py_ssize_t block, Sums* totals) noexcept nogil:
+    cdef Py_ssize_t start = block * sweep.source.block
+    cdef Py_ssize_t stop = min(start + sweep.source.block, sweep.source.length)
+    if sweep.source.along:
+        sum_along(sweep, start, stop, totals)
+    else:
+        sum_across(sweep, start, stop, totals)
+
+
+cdef void add_block(
+    const Sweep* sweep, Py_ssize_t block, const Sums* parts, Sums* totals
+) noexcept nogil:
+    cdef int group
+    for group in range(sweep.groups):
+        if block:
+            merge(&totals[group], &parts[group])
+        else:
+            totals[group] = parts[group]
+
+
+cdef class Wave:
+    """Some blocks of a sweep, as a task for threads."""
+
+    cdef const Sweep* sweep  # NULL once the caller's stack, where it lives, may be gone
+    cdef Py_ssize_t first
+    cdef Sums* parts
+    cdef int running
+
+    def __call__(self, Py_ssize_t start, Py_ssize_t stop):
+        cdef Py_ssize_t i
+        cdef const Sweep* sweep = self.sweep
+        if sweep == NULL:
+            return
+        self.running += 1
+        with nogil:
+            for i in range(start, stop):
+                sum_block(sweep, self.first + i, self.parts + i * sweep.groups)
+        self.running -= 1
+
+
+cdef void sweep_on_threads(const Sweep* sweep, Py_ssize_t blocks, Sums* totals) noexcept with gil:
+    cdef Data data = <Data>sweep.source.threads
+    cdef Wave wave = Wave()
+    cdef Py_ssize_t i, count, most = min(blocks, WAVE_SUMS // sweep.groups)
+    cdef int group
+    try:
+        memory = np.empty((most * sweep.groups + 1) * sizeof(Sums), np.uint8)
+        wave.parts = <Sums*>(<size_t>cnp.PyArray_DATA(memory) + 63 & ~<size_t>63)
+        wave.sweep = sweep
+        while wave.first < blocks and data.interruption is None:
+            count = min(most, blocks - wave.first)
+            data.spread(wave, count)
+            for i in range(count):
+                add_block(sweep, wave.first + i, wave.parts + i * sweep.groups, totals)
+            wave.first += count
+    except BaseException as error:
+        data.interruption = error
+    wave.sweep = NULL
+    while wave.running:
+        with nogil:
+            usleep(100)
+    if data.interruption is not None:
+        # NaN ends every solver at once, and the job then raises the interruption.
+        for group in range(sweep.groups):
+            totals[group].low = totals[group].high = vec(NAN)
+            for i in range(MAX_SUMS):
+                totals[group].slots[i] = widen(vec(NAN))
+
+
+cdef void run_sweep(const Sweep* sweep, Sums* totals) noexcept nogil:
+    cdef Sums[PANEL_GROUPS] parts
+    cdef Py_ssize_t block, blocks = 1
+    if sweep.source.length > sweep.source.block:
+        blocks = (sweep.source.length - 1) // sweep.source.block + 1
+    if blocks > 1 and sweep.source.threads != NULL:
+        sweep_on_threads(sweep, blocks, totals)
+        return
+    sum_block(sweep, 0, totals)
+    for block in range(1, blocks):
+        sum_block(sweep, block, parts)
+        add_block(sweep, block, parts, totals)
+
+
+cdef void scan(
+    const Samples* samples,
+    Statistic statistic,
+    const vec* values,
+    int count,
+    mask wanted,
+    Sums* sums,
+    unsigned options=0,
+) noexcept nogil:
+    """Sum a statistic with `count` arguments over the samples; `wanted` needs at least one lane."""
+    cdef int k
+    cdef Sweep sweep
+    cdef Arguments arguments
+    for k in range(count):
+        arguments.values[k] = values[k]
+    arguments.count = count
+    arguments.options = options
+    arguments.weight_unit = samples.weight_unit
+    arguments.wanted = wanted
+    if samples.tile != NULL:
+        add_tile(statistic, samples.tile, &arguments, True, sums)
+    else:
+        sweep = Sweep(samples.source, samples.first, 1, statistic, &arguments)
+        run_sweep(&sweep, sums)
+
+
+cdef inline vec mean_at(const Samples* samples, const Sums* sums, int slot) noexcept nogil:
+    return sum_at(sums, slot) / samples.count

@@ -1,0 +1,225 @@
+# The loader: any part of a source, as rows of float64 vectors.
+
+cdef enum:
+    # How far ahead of a sequential read to ask for memory.
+    PREFETCH_BYTES = 4096
+    BUFFER_ROWS = TILE_ROWS + 8
+
+
+cdef struct Window:
+    Py_ssize_t first  # sample
+    int lanes  # samples, or 0 to lay one sample along the lanes
+    Py_ssize_t start  # value
+    Py_ssize_t length
+
+
+cdef struct Rows:
+    const char* data
+    Py_ssize_t step
+    Py_ssize_t ahead  # bytes from each row to memory that is needed soon
+
+
+cdef struct Tile:
+    Py_ssize_t rows
+    Rows values
+    Rows weights  # only if weighted; a value of weight 0 can be anything
+    Rows trials
+    bint weighted
+    bint repeats  # whether weights other than 0 and 1 can occur
+
+
+cdef struct Buffers:
+    vec[BUFFER_ROWS] values
+    vec[BUFFER_ROWS] weights
+    vec[BUFFER_ROWS] trials
+
+
+cdef inline vec row_of(Rows rows, Py_ssize_t row) noexcept nogil:
+    return load(<const double*>(rows.data + row * rows.step))
+
+
+cdef inline vec stream_row(Rows rows, Py_ssize_t row) noexcept nogil:
+    """Read a row for the first time."""
+    prefetch(rows.data + row * rows.step + rows.ahead)
+    return row_of(rows, row)
+
+
+cdef inline Rows buffered(vec* buffer) noexcept nogil:
+    return Rows(<const char*>buffer, sizeof(vec), 0)
+
+
+cdef inline bint is_float64(const Operand* operand) noexcept nogil:
+    return operand.vectors and operand.kind == b"f" and operand.itemsize == 8
+
+
+cdef inline void read_along(
+    const Operand* operand, const char* start, Py_ssize_t stride, Run* run, Rows* in_place
+) noexcept nogil:
+    """Lay `run.count` values of one sample along the lanes, or point `in_place` at them."""
+    cdef Py_ssize_t count = run.count
+    cdef Py_ssize_t done = 0
+    run.starts[0] = start
+    run.ahead = PREFETCH_BYTES
+    if operand.vectors and stride == operand.itemsize and count >= LANES:
+        done = count - count % LANES
+        run.walk, run.step, run.count = VECTORS, stride * LANES, count // LANES
+        if in_place != NULL and done == count:
+            in_place[0] = Rows(start, run.step, run.ahead)
+            return
+        convert(operand, run)
+    if done < count:
+        run.starts[0] = start + done * stride
+        run.walk, run.step, run.count, run.out_step = SCALARS, stride, count - done, 1
+        run.out += done
+        convert(operand, run)
+
+
+cdef inline void read_across(
+    const Operand* operand,
+    const Source* source,
+    const Window* window,
+    const char* start,
+    Py_ssize_t stride,
+    Run* run,
+    Rows* in_place,
+) noexcept nogil:
+    """Give each lane `run.count` values of its own sample, or point `in_place` at them."""
+    cdef int lane
+    cdef const Axes* axes = &source.samples
+    cdef Py_ssize_t width = <Py_ssize_t>operand.itemsize * LANES
+    cdef Py_ssize_t spacing = operand.sample_strides[axes.count - 1]
+    cdef Py_ssize_t inner = axes.sizes[axes.count - 1]
+    cdef bint evenly = axes.count == 1 or window.first % inner + window.lanes <= inner
+    cdef const char* first = start + offset_of(axes, operand.sample_strides, window.first)
+    cdef const char* highest = first + max(0, (run.count - 1) * stride)
+    run.step = stride
+
+    # Lanes past the last sample may read anything inside the array: nobody looks at them.
+    if operand.vectors and evenly and spacing == operand.itemsize:
+        if width <= operand.end - highest:
+            run.starts[0] = first
+            run.walk = VECTORS
+            run.ahead = 256 if labs(stride) > 256 else PREFETCH_BYTES
+            if in_place != NULL:
+                in_place[0] = Rows(first, stride, run.ahead)
+                return
+            convert(operand, run)
+            return
+
+    if evenly and window.lanes == LANES:
+        for lane in range(<int>LANES):
+            run.starts[lane] = first + lane * spacing
+        highest = first + max(0, (LANES - 1) * spacing)
+    else:
+        for lane in range(<int>LANES):
+            run.starts[lane] = start + offset_of(
+                axes, operand.sample_strides, window.first + min(lane, window.lanes - 1)
+            )
+            highest = max(highest, run.starts[lane])
+    if operand.vectors and stride == operand.itemsize:
+        if run.count >= LANES or width <= operand.end - highest:
+            run.walk = TRANSPOSED
+            run.ahead = max(spacing * LANES, <Py_ssize_t>PREFETCH_BYTES)
+            convert(operand, run)
+            return
+
+    run.walk, run.out_step = SCALARS, LANES
+    for lane in range(<int>LANES):
+        convert(operand, run)
+        run.starts += 1
+        run.out += 1
+
+
+cdef Rows read(
+    const Operand* operand, const Source* source, const Window* window, vec* buffer
+) noexcept nogil:
+    """The window of one operand, from `buffer` unless it can be read where it lies."""
+    cdef Run run
+    cdef const char* starts[8]
+    cdef const char* start
+    cdef Rows rows = buffered(buffer)
+    cdef const Axes* axes = &source.values
+    cdef Py_ssize_t inner = axes.sizes[axes.count - 1]
+    cdef Py_ssize_t stride = operand.value_strides[axes.count - 1]
+    cdef Py_ssize_t length = window.length
+    cdef Py_ssize_t count, done = 0
+    cdef Rows* in_place
+    if operand.same_along:
+        length = 1 if window.lanes else LANES
+        rows.step = 0
+    while done < length:
+        count = length - done
+        start = operand.data
+        if not operand.same_along:
+            start += offset_of(axes, operand.value_strides, window.start + done)
+            if axes.count > 1:
+                count = min(count, inner - (window.start + done) % inner)
+        run.starts, run.count = starts, count
+        in_place = &rows if count == length and is_float64(operand) else NULL
+        if window.lanes:
+            run.out = <double*>(buffer + done)
+            read_across(operand, source, window, start, stride, &run, in_place)
+        else:
+            run.out = <double*>buffer + done
+            start += offset_of(&source.samples, operand.sample_strides, window.first)
+            read_along(operand, start, stride, &run, in_place)
+        done += count
+    return rows
+
+
+cdef void load_weights(
+    const Source* source, const Window* window, vec weight_unit, Buffers* buffers, Tile* tile
+) noexcept nogil:
+    """Fold masks, omitted values and the padding of a last row into the weights."""
+    cdef int i
+    cdef Py_ssize_t row, rows = tile.rows
+    cdef Rows hidden, values = tile.values
+    cdef vec x, weight, one = vec(1.0)
+    cdef vec* out = buffers.weights
+    cdef Rows weights = Rows(<const char*>&one, 0, 0)
+    cdef bint changes = source.omit_nan or any_of(weight_unit != 1.0)
+    if source.weights.data != NULL:
+        weights = read(&source.weights, source, window, out)
+    if weights.step == 0:
+        one = row_of(weights, 0)
+        weights.data = <const char*>&one
+        changes = True
+    if changes:
+        for row in range(rows):
+            weight = stream_row(weights, row) * weight_unit
+            if source.omit_nan:
+                x = stream_row(values, row)
+                weight = select((x == x) & (weight == weight), weight, 0.0)
+            out[row] = weight
+        weights = buffered(out)
+    for i in range(MAX_MASKS):
+        if source.masks[i].data != NULL:
+            hidden = read(&source.masks[i], source, window, buffers.trials)
+            for row in range(rows):
+                out[row] = select(row_of(hidden, row) == 0.0, stream_row(weights, row), 0.0)
+            weights = buffered(out)
+    if is_padded(window):
+        out[0] = select(first_lanes(window.length), row_of(weights, 0), 0.0)
+        weights = buffered(out)
+    tile.weights = weights
+
+
+cdef inline bint is_padded(const Window* window) noexcept nogil:
+    return not window.lanes and window.length < LANES
+
+
+cdef inline void load_tile(
+    const Source* source, const Window* window, vec weight_unit, Buffers* buffers, Tile* tile
+) noexcept nogil:
+    """Load a window of at most one tile. Along the lanes it is whole rows, or less than one."""
+    tile.rows = window.length if window.lanes else (window.length + LANES - 1) // LANES
+    if is_padded(window):
+        buffers.values[0] = buffers.weights[0] = buffers.trials[0] = vec(0.0)
+    tile.values = read(&source.data, source, window, buffers.values)
+    tile.repeats = source.weights.data != NULL
+    tile.weighted = source.weighted or is_padded(window)
+    if tile.weighted:
+        load_weights(source, window, weight_unit, buffers, tile)
+    tile.trials = tile.values
+    if source.trials.data != NULL:
+        tile.trials = read(&source.trials, source, window, buffers.trials)

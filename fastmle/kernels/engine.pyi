@@ -1,0 +1,79 @@
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Column: TypeAlias = NDArray[np.float64] | None
+_Strided: TypeAlias = tuple[NDArray[Any], tuple[int, ...], tuple[int, ...]]
+
+class _Domain(Protocol):
+    @property
+    def least(self) -> float: ...
+    @property
+    def greatest(self) -> float: ...
+    @property
+    def whole(self) -> bool: ...
+
+KERNELS: dict[str, Kernel]
+SUMMARY_FIELDS: dict[str, int]
+VECTOR_LANES: int
+
+class Kernel:
+    methods: tuple[str, ...]
+
+class Data:
+    panel: int
+    block: int
+    def __init__(
+        self,
+        sample_shape: tuple[int, ...],
+        value_shape: tuple[int, ...],
+        values: _Strided | None,
+        weights: _Strided | None,
+        trials: _Strided | None,
+        masks: Sequence[_Strided | None],
+        omit_nan: bool,
+    ) -> None: ...
+    def share_scans(self, spread: Callable[[Callable[[int, int], None], int], None]) -> None: ...
+
+class Plan:
+    needs: int
+    def __init__(
+        self,
+        kernel: Kernel,
+        support: _Domain,
+        domains: Mapping[str, _Domain],
+        result_type: type,
+        method: int,
+        free: Collection[str],
+        loglik: bool,
+        per_value: str | None = None,
+        more_needs: int = 0,
+    ) -> None: ...
+    def choosing(self, names: Collection[str], choices: NDArray[np.float64]) -> Plan: ...
+    def quick(self, x: object, known: Mapping[str, object]) -> Any: ...
+
+class Job:
+    troubled: list[int]
+    first_invalid: int
+    not_unique: int
+    def __init__(self, plan: Plan, data: Data | Sequence[_Column]) -> None: ...
+    def fit_into(
+        self,
+        params: Sequence[_Column],
+        n: _Column,
+        loglik: _Column,
+        limit: _Column,
+        status: NDArray[np.int8] | None,
+        lowest: Sequence[_Column],
+        highest: Sequence[_Column],
+    ) -> None: ...
+    def summarize_into(self, fields: Sequence[_Column]) -> None: ...
+    def __call__(self, start: int, stop: int) -> None: ...
+
+class Merge:
+    def __init__(
+        self, left: Sequence[_Column], right: Sequence[_Column], pooled: Sequence[_Column]
+    ) -> None: ...
+    def __call__(self, first: int, stop: int) -> None: ...

@@ -1,0 +1,40 @@
+"""Sufficient statistics and estimators, over vectors and without the GIL."""
+
+include "maths/vector.pxi"
+include "maths/elementary.pxi"
+include "maths/wide.pxi"
+include "maths/special.pxi"
+include "maths/roots.pxi"
+
+include "data/source.pxi"
+include "data/convert.pxi"
+include "data/tiles.pxi"
+include "data/sums.pxi"
+include "data/scan.pxi"
+
+include "summary/survey.pxi"
+include "summary/careful.pxi"
+include "summary/summary.pxi"
+include "summary/pooling.pxi"
+
+include "family.pxi"
+include "plan.pxi"
+include "quick.pxi"
+include "jobs.pxi"
+
+include "families/statistics.pxi"
+include "families/bernoulli.pxi"
+include "families/binomial.pxi"
+include "families/geometric.pxi"
+include "families/negative_binomial.pxi"
+include "families/poisson.pxi"
+include "families/normal.pxi"
+include "families/lognormal.pxi"
+include "families/exponential.pxi"
+include "families/gamma.pxi"
+include "families/beta.pxi"
+include "families/pareto.pxi"
+include "families/uniform.pxi"
+include "families/hypergeometric.pxi"
+
+VECTOR_LANES = LANES

@@ -1,0 +1,19 @@
+cdef unsigned binomial_needs(const Request* request) noexcept nogil:
+    return MEAN | FAILURES | (BINOMIAL_PEAK if request.loglik else 0)
+
+
+cdef void solve_binomial(const Summary* data, Fitting* fit) noexcept nogil:
+    cdef vec successes = data.values.mean.value
+    cdef vec p
+    if fit.request.loglik:
+        fit.loglik = data.binomial_peak
+    if is_free(&fit.request, 1):
+        fit.params[1] = successes / (successes + data.failures)
+        mark(fit, (successes == 0.0) | (data.failures == 0.0), BOUNDARY)
+        mark(fit, (successes == 0.0) & (data.failures == 0.0), NO_MLE)
+    elif fit.request.loglik:
+        p = fit.params[1]
+        fit.loglik = fit.loglik - binomial_deviance(successes, data.failures, p, 1.0 - p)
+
+
+register("binomial", ("mle", "moments"), binomial_needs, solve_binomial)

@@ -1,0 +1,105 @@
+# What a family gives the driver: what it needs of a summary, and how it solves one.
+
+cdef enum:
+    MAX_PARAMETERS = 3
+
+cdef enum:
+    # The values of fastmle.Status.
+    OK
+    NOT_UNIQUE
+    BOUNDARY
+    NO_MLE
+    NOT_CONVERGED
+    INVALID
+    EMPTY
+    STATUS_COUNT
+
+cdef enum:
+    # A method is its place in the family's list, which starts with these two.
+    MLE
+    MOMENTS
+    THIRD_METHOD
+
+
+cdef struct Request:
+    int method
+    unsigned free  # a bit for each parameter to estimate
+    bint loglik
+
+
+cdef struct Fitting:
+    # The fit of one group of samples. A solver finds known parameters in place and status OK.
+    Request request
+    const Samples* samples  # NULL when only a summary is left
+    mask active  # the other lanes hold anything
+    vec[MAX_PARAMETERS] params
+    vec status
+    vec loglik  # per unit of weight; set if requested, and wherever it is unbounded
+    vec limit  # with the log-likelihood: what a family at the boundary needs beyond `params`
+    vec[MAX_PARAMETERS] lowest  # the ends of the set of maximizers, where NOT_UNIQUE
+    vec[MAX_PARAMETERS] highest
+
+
+ctypedef unsigned (*Needs)(const Request* request) noexcept nogil
+ctypedef void (*Solver)(const Summary* data, Fitting* fit) noexcept nogil
+
+
+cdef class Kernel:
+    """One family's compiled mathematics."""
+
+    cdef readonly tuple methods
+    cdef Needs needs
+    cdef Solver solve
+    cdef bint estimates
+
+
+KERNELS = {}
+
+
+cdef void register(str name, tuple methods, Needs needs, Solver solve):
+    """Add a family, or with no methods a plain statistic, which may be infinite."""
+    cdef Kernel kernel = Kernel()
+    kernel.methods = methods
+    kernel.needs = needs
+    kernel.solve = solve
+    kernel.estimates = len(methods) > 0
+    KERNELS[name] = kernel
+
+
+cdef inline bint is_free(const Request* request, int parameter) noexcept nogil:
+    return request.free >> parameter & 1
+
+
+cdef inline bint both_free(const Request* request) noexcept nogil:
+    return request.free == 3
+
+
+cdef inline void mark(Fitting* fit, mask where, int status) noexcept nogil:
+    """Set a status; a later mark overrides an earlier one."""
+    fit.status = select(where, <double>status, fit.status)
+
+
+cdef inline void mark_unbounded(Fitting* fit, mask where) noexcept nogil:
+    mark(fit, where, BOUNDARY)
+    fit.loglik = select(where, INFINITY, fit.loglik)
+
+
+cdef inline void mark_interval(
+    Fitting* fit, int parameter, vec lowest, vec highest
+) noexcept nogil:
+    """Report that all of an interval maximizes, once every parameter is set."""
+    cdef int k
+    for k in range(MAX_PARAMETERS):
+        fit.lowest[k] = fit.highest[k] = fit.params[k]
+    fit.lowest[parameter] = lowest
+    fit.highest[parameter] = highest
+    mark(fit, lowest < highest, NOT_UNIQUE)
+
+
+cdef inline vec solve_for(
+    Fitting* fit, Equation equation, void* context, vec start, mask where, double last_step=1e-7
+) noexcept nogil:
+    """Find a root in the active lanes of `where`, and mark those that fail."""
+    cdef vec root = find_root(equation, context, start, fit.active & where, last_step)
+    mark(fit, where & is_nan(root), NOT_CONVERGED)
+    return root

@@ -1,0 +1,88 @@
+"""The statistics that one pass gives. The options are those of `Family.estimate`."""
+
+from typing import Any, NamedTuple, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats
+from ..core.domain import POSITIVE, REAL, Domain
+from ..core.estimation import estimate_from_data
+from ..core.model import Model
+from ..core.options import Axis, Errors, NanPolicy, Options
+
+
+class DataOptions(TypedDict, total=False):
+    """The keywords that every statistic takes."""
+
+    axis: Axis
+    nan_policy: NanPolicy
+    errors: Errors
+    workers: int | None
+    weights: ArrayLike | None
+
+
+class Moments(NamedTuple):
+    """The count, the mean, the variance with divisor n, and the mean of squares."""
+
+    n: Floats
+    mean: Floats
+    variance: Floats
+    second: Floats
+
+
+class Extremes(NamedTuple):
+    """The smallest and the largest value."""
+
+    min: Floats
+    max: Floats
+
+
+class _Value(NamedTuple):
+    value: Floats
+
+
+class _ThreeMoments(NamedTuple):
+    mean: Floats
+    variance: Floats
+    second: Floats
+
+
+def _model(name: str, result: Any, support: Domain = REAL) -> Model[Any]:
+    return Model(name, result, support=support, domains=dict.fromkeys(result._fields, REAL))
+
+
+_MEAN = _model("mean", _Value)
+_MOMENTS = _model("moments", _ThreeMoments)
+_MEAN_LOG = _model("mean_log", _Value, POSITIVE)
+_EXTREMES = _model("extremes", Extremes)
+
+
+def _compute(model: Model[Any], x: Any, options: DataOptions) -> tuple[Any, Floats]:
+    """Return the statistics, and for the moments the count."""
+    count = model is _MOMENTS
+    if not options and (found := model.plan("", False).quick(x, {})) is not None:
+        return found, np.float64(len(x)) if count else None
+    return estimate_from_data(model, x, "", {}, Options(**options), count=count)[:2]
+
+
+def mean(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
+    """Return the mean of each sample, also where its sum would overflow or cancel."""
+    return _compute(_MEAN, x, options)[0].value
+
+
+def moments(x: ArrayLike, **options: Unpack[DataOptions]) -> Moments:
+    """Return `n`, `mean`, `variance` (divisor n) and `second` (about zero) of each sample."""
+    found, n = _compute(_MOMENTS, x, options)
+    return Moments(n, *found)
+
+
+def mean_log(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
+    """Return the mean of ln x for each sample of positive values."""
+    return _compute(_MEAN_LOG, x, options)[0].value
+
+
+def extremes(x: ArrayLike, **options: Unpack[DataOptions]) -> Extremes:
+    """Return `min` and `max` of each sample, as float64."""
+    found: Extremes = _compute(_EXTREMES, x, options)[0]
+    return found
