@@ -11,12 +11,13 @@ whatever it returns for a known parameter is replaced by the known value.
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-import fastmle
+from fastmle.core.family import Family
+from fastmle.core.registry import as_family
 from fastmle.reference import stats
 from fastmle.reference._sample import Axis, Estimates, Known, Sample
 
@@ -25,13 +26,8 @@ __all__ = ["estimate", "stats"]
 _Estimator: TypeAlias = Callable[[Sample, str, Known], Estimates]
 
 
-class _Named(Protocol):
-    @property
-    def name(self) -> str: ...
-
-
 def estimate(
-    family: _Named | str,
+    family: Family[Any] | str,
     x: ArrayLike,
     *,
     method: str = "mle",
@@ -43,7 +39,7 @@ def estimate(
 
     Raises `ValueError` for an empty sample, a NaN or a value outside the support.
     """
-    record = fastmle.families[family if isinstance(family, str) else family.name]
+    record = as_family(family)
     if method not in record.methods:
         raise ValueError(f"{record.name} has the methods {record.methods}, not {method!r}")
     if strangers := known.keys() - record.parameters:
@@ -53,10 +49,7 @@ def estimate(
     # Division by a zero spread is how the limits at a boundary come about.
     with np.errstate(all="ignore"):
         estimates = _estimator(record.name)(sample, method, given)
-    found = dict(zip(record.parameters, estimates, strict=True))
-    for name, value in given.items():
-        if value.ndim <= len(sample.shape):  # else it has an entry for each value of x
-            found[name] = value
+    found = dict(zip(record.parameters, estimates, strict=True)) | given
     return record.Params(*map(sample.one_each, found.values()))
 
 

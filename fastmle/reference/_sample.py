@@ -70,7 +70,9 @@ class Sample:
         return self.of(_to_last(values, self._axis))
 
     def one_each(self, value: Values) -> Values:
-        """`value` in the shape of a result."""
+        """`value` in the shape of a result, unless it has an entry for each value of x."""
+        if np.ndim(value) > len(self.shape):
+            return value
         if not self.shape:
             return np.float64(value)
         return value if np.shape(value) == self.shape else np.full(self.shape, value, np.float64)

@@ -1,0 +1,1 @@
+"""What the tests share: knowledge of each family, exact answers and comparisons."""

@@ -1,0 +1,217 @@
+"""What the tests know of each family. A new family adds one `Model` to `MODELS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import mpmath as mp
+import numpy as np
+
+from support import exact
+
+TINY = 1e-305
+
+
+@dataclass(frozen=True)
+class Model:
+    typical: tuple  # ordinary values of the parameters, in order
+    draw: Callable  # (rng, size, *parameters) -> data
+    logpdf: Callable | None  # (x, *parameters) in mpmath
+    exact: Callable  # see support.exact
+    extreme: tuple = ()  # parameters that strain the arithmetic
+    outside: tuple = ()  # finite values outside the support
+    impossible: tuple = ()  # for each parameter, finite values that it cannot take
+    rescale: Callable | None = None  # (c, *parameters) -> the parameters of c * x
+    location: tuple = ()  # a location, and the scale in whose units it is accurate
+    irregular: tuple = ()  # parameters whose maximum is no root of the score
+    needs: Callable = lambda method, known: True  # whether the method works with these known
+    joint: Callable | None = None  # (sample, *parameters) -> log-likelihood of dependent draws
+    discrete: bool = False
+    iterative: bool = False
+    summary: bool = True  # has `suffstats`
+
+    def loglik(self, sample, *parameters):
+        parameters = [mp.mpf(value) for value in parameters]
+        if self.joint:
+            return self.joint(sample, *parameters)
+        return sample.sum(lambda x: self.logpdf(x, *parameters))
+
+
+def xlog(x, y):
+    return x * mp.log(y) if x else 0
+
+
+def xlog1m(x, y):
+    return x * mp.log1p(-y) if x else 0
+
+
+def log_choose(n, k):
+    return mp.loggamma(n + 1) - mp.loggamma(k + 1) - mp.loggamma(n - k + 1)
+
+
+def log_falling(top, count):
+    return mp.loggamma(top + 1) - mp.loggamma(top - count + 1) if count <= top else -mp.inf
+
+
+def normal_logpdf(x, loc, scale):
+    return -(((x - loc) / scale) ** 2) / 2 - mp.log(scale * mp.sqrt(2 * mp.pi))
+
+
+def uniform_logpdf(x, loc, scale):
+    # The upper end as float64 holds it counts as inside.
+    inside = loc <= x <= max(loc + scale * (1 + 16 * mp.eps), float(loc + scale))
+    return -mp.log(scale) if inside else -mp.inf
+
+
+def draws_in_order(sample, population, marked):
+    hits = sample.sum(lambda x: x)
+    misses = log_falling(population - marked, sample.n - hits)
+    return log_falling(marked, hits) + misses - log_falling(population, sample.n)
+
+
+NOT_POSITIVE = (0.0, -1.0)
+NOT_PROBABILITY = (-0.1, 1.1)
+
+MODELS = {
+    "bernoulli": Model(
+        typical=(0.3,),
+        draw=lambda rng, size, p: rng.random(size) < p,
+        logpdf=lambda x, p: xlog(x, p) + xlog1m(1 - x, p),
+        exact=exact.mean_only,
+        extreme=((0.9,),),
+        outside=(-1, 2, 0.5, 1e-300),
+        impossible=(NOT_PROBABILITY,),
+        discrete=True,
+    ),
+    "binomial": Model(
+        typical=(20, 0.3),
+        draw=lambda rng, size, trials, p: rng.binomial(int(trials), p, size),
+        logpdf=lambda x, trials, p: log_choose(trials, x) + xlog(x, p) + xlog1m(trials - x, p),
+        exact=exact.binomial,
+        extreme=((1, 0.5), (3000, 0.4), (1e12, 0.3), (1e15, 1e-14), (1e9, 1 - 3e-9)),
+        outside=(-1, 21, 2.5),
+        impossible=((-1, 20.5), NOT_PROBABILITY),
+        irregular=("trials",),
+        needs=lambda method, known: "trials" in known,
+        discrete=True,
+    ),
+    "geometric": Model(
+        typical=(0.25,),
+        draw=lambda rng, size, p: rng.geometric(p, size),
+        logpdf=lambda x, p: mp.log(p) + xlog1m(x - 1, p),
+        exact=exact.geometric,
+        extreme=((0.8,), (1e-6,), (1e-17,)),
+        outside=(0, -1, 2.5),
+        impossible=((0.0, *NOT_PROBABILITY),),
+        discrete=True,
+    ),
+    "negative_binomial": Model(
+        typical=(2.5, 0.3),
+        draw=lambda rng, size, shape, p: rng.negative_binomial(shape, p, size),
+        logpdf=lambda x, k, p: log_choose(x + k - 1, x) + k * mp.log(p) + xlog1m(x, p),
+        exact=exact.negative_binomial,
+        extreme=((0.1, 0.001), (40, 0.1), (5, 1e-12), (1e9, 0.01), (300, 0.9)),
+        outside=(-1, 2.5),
+        impossible=(NOT_POSITIVE, (0.0, *NOT_PROBABILITY)),
+        discrete=True,
+        iterative=True,
+        summary=False,
+    ),
+    "poisson": Model(
+        typical=(4.5,),
+        draw=lambda rng, size, rate: rng.poisson(rate, size),
+        logpdf=lambda x, rate: xlog(x, rate) - rate - mp.loggamma(x + 1),
+        exact=exact.poisson,
+        extreme=((0.3,), (250,), (3e4,), (1e8,), (1e15,)),
+        outside=(-1, 2.5, 1e-300, 2.0**51 + 0.5),
+        impossible=((-1.0,),),
+        discrete=True,
+    ),
+    "normal": Model(
+        typical=(3.0, 2.0),
+        draw=lambda rng, size, loc, scale: rng.normal(loc, scale, size),
+        logpdf=normal_logpdf,
+        exact=exact.normal,
+        extreme=((0, 1), (300, 1), (-1e5, 1), (1e9, 0.1), (1e15, 1), (1e300, 1e290), (0, 3e307)),
+        impossible=((), NOT_POSITIVE),
+        rescale=lambda c, loc, scale: (c * loc, c * scale),
+        location=("loc", "scale"),
+    ),
+    "lognormal": Model(
+        typical=(0.5, 0.75),
+        draw=lambda rng, size, mu, sigma: np.exp(mu) * rng.lognormal(0, sigma, size),
+        logpdf=lambda x, mu, sigma: normal_logpdf(mp.log(x), mu, sigma) - mp.log(x),
+        exact=exact.lognormal,
+        extreme=((0, 1e-9), (5, 1e-3), (20, 1e-12), (-600, 0.01), (0, 150)),
+        outside=(0, -1),
+        impossible=((), NOT_POSITIVE),
+        rescale=lambda c, mu, sigma: (mu + np.log(c), sigma),
+        location=("mu", "sigma"),
+    ),
+    "exponential": Model(
+        typical=(2.0,),
+        draw=lambda rng, size, scale: rng.exponential(scale, size),
+        logpdf=lambda x, scale: -x / scale - mp.log(scale),
+        exact=exact.mean_only,
+        extreme=((2e307,),),
+        outside=(-1, -5e-324),
+        impossible=(NOT_POSITIVE,),
+        rescale=lambda c, scale: (c * scale,),
+    ),
+    "gamma": Model(
+        typical=(2.5, 1.5),
+        draw=lambda rng, size, shape, scale: rng.gamma(shape, scale, size).clip(TINY),
+        logpdf=lambda x, k, b: k * mp.log(x / b) - x / b - mp.log(x) - mp.loggamma(k),
+        exact=exact.gamma,
+        extreme=((0.01, 1), (0.3, 1), (60, 1), (1e4, 1e200), (1e8, 3), (1e20, 1e-9), (4, 8e306)),
+        outside=(0, -0.0, -1),
+        impossible=(NOT_POSITIVE, NOT_POSITIVE),
+        rescale=lambda c, shape, scale: (shape, c * scale),
+        iterative=True,
+    ),
+    "beta": Model(
+        typical=(2.5, 4.0),
+        draw=lambda rng, size, a, b: rng.beta(a, b, size).clip(TINY, 1 - 2**-53),
+        logpdf=lambda x, a, b: xlog(a - 1, x) + xlog1m(b - 1, x) - mp.log(mp.beta(a, b)),
+        exact=exact.beta,
+        extreme=((3, 1), (0.1, 0.05), (0.2, 50), (300, 700), (2e7, 4e7), (2, 1e12), (1e9, 3)),
+        outside=(0, 1, -0.5, 1.5),
+        impossible=(NOT_POSITIVE, NOT_POSITIVE),
+        iterative=True,
+    ),
+    "pareto": Model(
+        typical=(3.5, 2.0),
+        draw=lambda rng, size, shape, scale: scale * (1 + rng.pareto(shape, size)),
+        logpdf=lambda x, a, b: mp.log(a / x) - a * mp.log(x / b) if x >= b else -mp.inf,
+        exact=exact.pareto,
+        extreme=((0.02, 1e-200), (0.7, 1), (300, 1e250), (1e5, 1), (1e10, 3.7)),
+        outside=(0, -1),
+        impossible=(NOT_POSITIVE, NOT_POSITIVE),
+        rescale=lambda c, shape, scale: (shape, c * scale),
+        irregular=("scale",),
+    ),
+    "uniform": Model(
+        typical=(1.0, 4.0),
+        draw=lambda rng, size, loc, scale: loc + scale * rng.uniform(0.001, 0.999, size),
+        logpdf=uniform_logpdf,
+        exact=exact.uniform,
+        extreme=((0, 1), (-1, 2), (1e9, 1), (-1e15, 64), (1e308, 5e307), (-6e307, 1.2e308)),
+        impossible=((), NOT_POSITIVE),
+        rescale=lambda c, loc, scale: (c * loc, c * scale),
+        location=("loc", "scale"),
+        irregular=("loc", "scale"),
+        needs=lambda method, known: method != "minimum" or "loc" in known,
+    ),
+    "hypergeometric": Model(
+        typical=(10_000_019, 3_000_017),
+        draw=lambda rng, size, population, marked: rng.random(size) < marked / population,
+        logpdf=None,
+        joint=draws_in_order,
+        exact=exact.hypergeometric,
+        extreme=((2**53 - 1, 2**51 + 1), (1e12 + 1, 7e11)),
+        outside=(-1, 2, 0.5),
+        impossible=((0, -1, 10_000_000.5), (-1, 3_000_000.5)),
+        irregular=("population", "marked"),
+        needs=lambda method, known: "marked" in known if method == "chapman" else bool(known),
+        discrete=True,
+    ),
+}
