@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 Floats: TypeAlias = Any
 """A np.float64 for one sample, a float64 array for a batch."""
 
+CHUNK = 1 << 14
+"""How many values NumPy code takes at a time, where a whole copy would be too large."""
+
 _ADVICE = {
     "c": "complex numbers",
     "m": "durations; divide by a unit first, such as np.timedelta64(1, 's')",

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .arrays import float_array, real_array
+from .arrays import CHUNK, float_array, real_array
 from .domain import Domain, show
 from .layout import Grid, Samples
 
@@ -46,10 +46,17 @@ Constraint: TypeAlias = ArrayLike | OneOf
 def check_parameter(name: str, value: object, domain: Domain) -> NDArray[np.float64]:
     """Return a float64 copy of a parameter's values, or raise if one is impossible."""
     array = float_array(value, name)
-    inside = domain.contains(array)
-    if not inside.all():
-        raise ValueError(f"{name} must be in {domain}, not {show(array[~inside][0])}")
+    check_range(name, array, domain)
     return array
+
+
+def check_range(name: str, array: NDArray[Any], domain: Domain) -> None:
+    """Raise if a parameter has an impossible value, with no temporary as large as the array."""
+    for start in range(0, array.size, CHUNK):
+        chunk = array.flat[start : start + CHUNK].astype(np.float64, copy=False)
+        inside = domain.contains(chunk)
+        if not inside.all():
+            raise ValueError(f"{name} must be in {domain}, not {show(chunk[~inside][0])}")
 
 
 def _broadcasts_to(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:
@@ -94,7 +101,9 @@ def attach_trials(samples: Samples, name: str, value: Constraint) -> bool:
     """Give the samples the parameter that is read beside each value; say if it varies in one."""
     if isinstance(value, OneOf):
         raise ValueError(f"{name} must be known, not one of several values")
-    trials: NDArray[Any] = real_array(value, name)[0]
+    trials, mask = real_array(value, name)
+    if mask is not None and mask.any():
+        raise ValueError(f"{name} cannot be masked; mask x instead")
     by_sample = _broadcasts_to(trials.shape, samples.grid.shape)
     like_x = trials.ndim == samples.values.ndim > 0 and _broadcasts_to(trials.shape, samples.shape)
     if like_x and (trials.shape == samples.values.shape or not by_sample):

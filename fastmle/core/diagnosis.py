@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import CHUNK
 from .domain import NON_NEGATIVE, Domain, show
 from .layout import Samples
 from .model import Model
 from .status import DataError
 
-_CHUNK = 1 << 16
 _MARK = "pass errors='mark' to flag such samples and fit the others"
 
 
@@ -36,10 +36,10 @@ def _first_culprit(
         *samples.masks,
     ]
     views = [np.broadcast_to(array, samples.shape)[(*selection, ...)] for array in arrays]
-    for start in range(0, samples.length, _CHUNK):
+    for start in range(0, samples.length, CHUNK):
         with np.errstate(over="ignore"):
             x, weights, trials, *masks = (
-                view.flat[start : start + _CHUNK].astype(np.float64) for view in views
+                view.flat[start : start + CHUNK].astype(np.float64) for view in views
             )
         counts = weights != 0
         for mask in masks:
@@ -76,6 +76,11 @@ def contradiction(
     )
 
 
+def marked_earlier(sample: tuple[int, ...]) -> DataError:
+    """Return the error for a summary that was made of invalid data."""
+    return DataError(f"{_which(sample)} had invalid data when it was summarized; {_MARK}")
+
+
 def explain(
     model: Model[Any], samples: Samples, sample: tuple[int, ...], known: Mapping[str, float]
 ) -> DataError:
@@ -109,4 +114,4 @@ def explain(
 def check_not_empty(samples: Samples) -> None:
     """Raise if the samples have no values and errors are to be raised."""
     if not samples.length and samples.grid.count and samples.options.errors == "raise":
-        raise DataError(f"the sample is empty (x has shape {samples.values.shape}); or {_MARK}")
+        raise DataError(f"the sample is empty (x has shape {samples.values.shape}); {_MARK}")

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from ..kernels import engine
 from .arrays import Floats, freeze, unwrap
-from .constraints import Constraint, attach_trials, check_parameter
-from .diagnosis import contradiction, explain
+from .constraints import Constraint, attach_trials, check_range
+from .diagnosis import contradiction, explain, marked_earlier
 from .estimation import Estimation, Results
 from .fit import Fit
 from .layout import Grid, Samples
@@ -139,7 +139,10 @@ class Suffstats(Generic[P]):
         estimation.prepare(job, grid, count=False, as_given=as_given)
         spread(job, grid.count, _COST, options.workers, engine.VECTOR_LANES)
         if options.errors == "raise" and job.troubled[Status.INVALID]:
-            raise contradiction(self.family, *estimation.first_invalid())
+            sample, values = estimation.first_invalid()
+            if np.isnan(self._fields["n"][sample]):
+                raise marked_earlier(sample)
+            raise contradiction(self.family, sample, values)
         return estimation.results(self._fields["n"])
 
     def to_dict(self) -> dict[str, Any]:
@@ -177,7 +180,7 @@ def summarize(
     if name:
         family.check_known("mle", given)
         attach_trials(samples, name, given[name])
-        check_parameter(name, given[name], family.domains[name])
+        check_range(name, np.asarray(samples.trials), family.domains[name])
         fields[name] = _shared_trials(samples)
     data = samples.for_kernels()
     job = engine.Job(_summary_plan(family), data)

@@ -9,6 +9,7 @@ include "maths/roots.pxi"
 include "data/source.pxi"
 include "data/convert.pxi"
 include "data/tiles.pxi"
+include "data/booleans.pxi"
 include "data/sums.pxi"
 include "data/scan.pxi"
 

@@ -209,25 +209,28 @@ cdef class Job:
     cdef void from_data(self, Py_ssize_t first, Py_ssize_t stop, Report* report) noexcept nogil:
         cdef int group, groups, lanes
         cdef Workspace work
-        cdef Summary data
-        cdef const Samples* samples
+        cdef Summary[PANEL_GROUPS] data
         cdef const Source* source = &self.data.source
         cdef const Recipe* recipe = &self.plan.recipe
+        cdef const Outputs* outputs = &self.outputs
+        cdef mask invalid
         cdef unsigned needs = survey_needs(source, recipe)
         while first < stop:
             groups = <int>((min(source.panel, stop - first) + LANES - 1) // LANES)
             survey(source, needs, first, groups, &work)
+            # Step by step, so that the processor has independent groups to overlap.
             for group in range(groups):
-                samples = &work.samples[group]
+                checked_summary(&work.samples[group], recipe, &data[group])
+            for group in range(groups):
                 lanes = lanes_at(source, first)
-                checked_summary(samples, recipe, &data)
                 if self.fits:
-                    write_fit(&data, samples, recipe, &self.outputs, first, lanes, report)
-                else:
-                    write_summary(self.fields, first, lanes, &data)
-                    report_trouble(
-                        report, first, is_nan(data.count) & first_lanes(lanes), vec(<double>INVALID)
+                    write_fit(
+                        &data[group], &work.samples[group], recipe, outputs, first, lanes, report
                     )
+                else:
+                    write_summary(self.fields, first, lanes, &data[group])
+                    invalid = is_nan(data[group].count) & first_lanes(lanes)
+                    report_trouble(report, first, invalid, vec(<double>INVALID))
                 first += LANES
 
     cdef void from_summaries(

@@ -15,7 +15,7 @@ cdef struct Recipe:
 
 cdef struct Workspace:
     Buffers buffers
-    Tile tile
+    Tile[PANEL_GROUPS] tiles
     Samples[PANEL_GROUPS] samples
     Sums[PANEL_GROUPS] sums
 
@@ -36,7 +36,7 @@ cdef void survey(
         work.samples[group].weight_unit = vec(1.0)
     while again:
         survey_panel(
-            source, first, groups, needs, work.samples, work.sums, &work.buffers, &work.tile
+            source, first, groups, needs, work.samples, work.sums, &work.buffers, work.tiles
         )
         again = False
         if source.weights.data == NULL:
@@ -147,7 +147,9 @@ cdef inline void finish(
                 fit.params[k] = select(failed, NAN, fit.params[k])
 
 
-cdef void fit_group(const Source* source, const Recipe* recipe, Fitting* fit, vec* n) noexcept nogil:
+cdef void fit_group(
+    const Source* source, const Recipe* recipe, Fitting* fit, vec* n
+) noexcept nogil:
     """Fit a source of at most LANES samples, with the known parameters already in `fit.params`."""
     cdef Workspace work
     cdef Summary data

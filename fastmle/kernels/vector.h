@@ -54,6 +54,14 @@ FASTMLE_INLINE unsigned lane_bits(mask where) { return where.mask(); }
 FASTMLE_INLINE void store(void *to, vec x) { x.store_unaligned(static_cast<double *>(to)); }
 FASTMLE_INLINE void prefetch(const char *address) { __builtin_prefetch(address); }
 
+// Without this, x86 compilers repeat a load at each use, which is slow across cache lines.
+FASTMLE_INLINE vec in_register(vec x) {
+#ifdef __AVX__
+    asm("" : "+v"(x.data));
+#endif
+    return x;
+}
+
 FASTMLE_INLINE vec lookup(const double *table, words index) { return vec::gather(table, index); }
 
 // Read LANES neighbouring values of any type and alignment.

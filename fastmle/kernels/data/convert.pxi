@@ -29,18 +29,19 @@ cdef struct Run:
     Py_ssize_t step
     Py_ssize_t count
     Py_ssize_t ahead  # bytes from each read to one that follows soon
+    Py_ssize_t ahead_by_lane  # if transposed, how that moves on from the first lane's start
+    Py_ssize_t ahead_by_value
     double* out
     Py_ssize_t out_step
 
 
 cdef inline void transpose_square(
-    const Element* _kind, const char** starts, Py_ssize_t first, Py_ssize_t ahead, double* out
+    const Element* _kind, const char** starts, Py_ssize_t first, double* out
 ) noexcept nogil:
     cdef int lane
     cdef vec[8] square
     for lane in range(<int>LANES):
-        prefetch(starts[lane] + first * sizeof(Element) + ahead)
-        square[lane] = load(<const Element*>(starts[lane] + first * sizeof(Element)))
+        square[lane] = in_register(load(<const Element*>(starts[lane] + first * sizeof(Element))))
     transpose(square)
     for lane in range(<int>LANES):
         store(out + (first + lane) * LANES, square[lane])
@@ -48,7 +49,8 @@ cdef inline void transpose_square(
 
 cdef void convert_as(const Element* kind, const Run* run) noexcept nogil:
     cdef Element element
-    cdef Py_ssize_t i
+    cdef int lane
+    cdef Py_ssize_t i, first, by_lane, by_value
     cdef const char* start = run.starts[0]
     cdef const char* starts[8]
     # Locals, or the compiler would read each of these again after every store.
@@ -61,10 +63,13 @@ cdef void convert_as(const Element* kind, const Run* run) noexcept nogil:
     elif run.walk == TRANSPOSED:
         for i in range(<int>LANES):
             starts[i] = run.starts[i]
-        i = 0
+        i, by_lane, by_value = 0, run.ahead_by_lane, run.ahead_by_value
         while i < count:
             # The last square overlaps the one before it, to stay inside the samples.
-            transpose_square(kind, starts, max(0, min(i, count - LANES)), ahead, out)
+            first = max(0, min(i, count - LANES))
+            for lane in range(<int>LANES):
+                prefetch(start + ahead + first * by_value + lane * by_lane)
+            transpose_square(kind, starts, first, out)
             i += LANES
     else:
         for i in range(count):
@@ -91,7 +96,7 @@ cdef void convert_unusual(const Operand* operand, const Run* run) noexcept nogil
     cdef const char* native = raw
     cdef uint16_t half
     cdef long double extended
-    cdef Run single = Run(SCALARS, &native, 0, 1, 0, NULL, 0)
+    cdef Run single = Run(SCALARS, &native, 0, 1, 0, 0, 0, NULL, 0)
     for i in range(run.count):
         for byte in range(size):
             raw[size - 1 - byte if operand.swapped else byte] = run.starts[0][i * run.step + byte]

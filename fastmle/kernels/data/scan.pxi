@@ -13,7 +13,7 @@ cdef struct Sweep:
     const Source* source
     Py_ssize_t first  # sample
     int groups
-    Statistic statistic
+    Statistic statistic  # NULL to count booleans
     const Arguments* arguments  # one a group
 
 
@@ -51,9 +51,12 @@ cdef void sum_across(
     cdef Tile tile
     cdef Window window
     cdef const Arguments* arguments
+    cdef Py_ssize_t strip = STRIP_ROWS if is_wide(sweep.source) else STREAM_ROWS
     window.start = start
     while window.start < stop:
-        window.length = min(stop - window.start, <Py_ssize_t>STRIP_ROWS)
+        window.length = stop - window.start
+        if window.length > strip + strip // 2:
+            window.length = strip
         for group in range(sweep.groups):
             arguments = &sweep.arguments[group]
             window.first = sweep.first + group * LANES
@@ -86,7 +89,7 @@ cdef void sum_along(
             own.values[k] = vec(sweep.arguments.values[k].get(lane))
         window = Window(sweep.first + lane, 0, start, 0)
         while window.start < stop:
-            window.length = min(stop - window.start, <Py_ssize_t>TILE_ROWS * LANES)
+            window.length = min(stop - window.start, <Py_ssize_t>STREAM_ROWS * LANES)
             if window.length > LANES:
                 window.length -= window.length % LANES
             load_tile(sweep.source, &window, own.weight_unit, &buffers, &tile)
@@ -95,10 +98,31 @@ cdef void sum_along(
     merge_lanes(by_lane, total)
 
 
+cdef void sum_booleans(
+    const Sweep* sweep, Py_ssize_t start, Py_ssize_t stop, Sums* totals
+) noexcept nogil:
+    """Set the bounds, the count in slot 0 and the total in slot 1."""
+    cdef int group
+    cdef vec ones, length = vec(<double>(stop - start))
+    cdef int32_t[8 * PANEL_GROUPS] counts
+    cdef Py_ssize_t samples = min(sweep.groups * LANES, sweep.source.count - sweep.first)
+    memset(&counts[(sweep.groups - 1) * LANES], 0, LANES * sizeof(int32_t))
+    count_true(sweep.source, sweep.first, samples, start, stop, counts)
+    for group in range(sweep.groups):
+        ones = load(<const int32_t*>&counts[group * LANES])
+        totals[group].used = BOUNDS
+        totals[group].low = select(ones == length, 1.0, 0.0)
+        totals[group].high = smaller(ones, 1.0)
+        set_sum(&totals[group], 0, widen(length))
+        set_sum(&totals[group], 1, widen(ones))
+
+
 cdef void sum_block(const Sweep* sweep, Py_ssize_t block, Sums* totals) noexcept nogil:
     cdef Py_ssize_t start = block * sweep.source.block
     cdef Py_ssize_t stop = min(start + sweep.source.block, sweep.source.length)
-    if sweep.source.along:
+    if sweep.statistic == NULL:
+        sum_booleans(sweep, start, stop, totals)
+    elif sweep.source.along:
         sum_along(sweep, start, stop, totals)
     else:
         sum_across(sweep, start, stop, totals)

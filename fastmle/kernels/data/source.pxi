@@ -10,12 +10,16 @@ cdef enum:
     MAX_MASKS = 2
     # Vectors in a tile: a tile and its weights stay in the first-level cache.
     TILE_ROWS = 256
+    # Vectors read between spells of arithmetic, short enough that memory never falls idle.
+    STREAM_ROWS = 128
     # Values of each sample in a block, the unit that threads share and that is summed on its own.
     BLOCK_ALONG = 65536
     BLOCK_ACROSS = 4096
     # Groups of lanes that are read together, so that interleaved samples are read in long runs.
     PANEL_GROUPS = 32
-    STRIP_ROWS = 64
+    # Rows that lie further apart than this are read in strips, few enough to prefetch them all.
+    WIDE_BYTES = 256
+    STRIP_ROWS = 40
 
 
 cdef struct Axes:
@@ -125,6 +129,13 @@ cdef void start_matrix(
     source.threads = NULL
 
 
+cdef inline bint is_wide(const Source* source) noexcept nogil:
+    """Whether samples are interleaved, with each one's values far apart in memory."""
+    cdef Py_ssize_t sample_stride = labs(source.data.sample_strides[source.samples.count - 1])
+    cdef Py_ssize_t value_stride = labs(source.data.value_strides[source.values.count - 1])
+    return sample_stride > 0 and value_stride > max(sample_stride, <Py_ssize_t>WIDE_BYTES)
+
+
 cdef void arrange(Source* source) noexcept nogil:
     """Choose the walk from the layout alone, so that threads never change a result."""
     cdef Py_ssize_t sample_stride = labs(source.data.sample_strides[source.samples.count - 1])
@@ -137,8 +148,14 @@ cdef void arrange(Source* source) noexcept nogil:
     source.along = (source.length >= 32 and 4 * source.count <= max(<int>LANES, 4)) or (
         source.length > TILE_ROWS and not 0 < sample_stride < value_stride
     )
-    source.resident = not source.along and source.length <= TILE_ROWS
-    source.panel = LANES if source.along or source.resident else <int>LANES * PANEL_GROUPS
+    source.resident = not source.along and source.length <= (
+        STRIP_ROWS if is_wide(source) else TILE_ROWS
+    )
+    source.panel = LANES
+    if source.resident:
+        source.panel *= max(1, STREAM_ROWS // (source.length + 8))
+    elif not source.along:
+        source.panel *= PANEL_GROUPS
     source.block = BLOCK_ALONG if source.along else BLOCK_ACROSS
     source.noise = 1e-3 / sqrt(vec(<double>source.length)).get(0)
 

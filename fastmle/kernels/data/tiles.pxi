@@ -2,7 +2,8 @@
 
 cdef enum:
     # How far ahead of a sequential read to ask for memory.
-    PREFETCH_BYTES = 4096
+    PREFETCH_BYTES = 8192
+    STRIP_PREFETCH_BYTES = 12288  # over all rows of a strip
     BUFFER_ROWS = TILE_ROWS + 8
 
 
@@ -34,8 +35,13 @@ cdef struct Buffers:
     vec[BUFFER_ROWS] trials
 
 
+cdef inline Buffers* from_row(Buffers* buffers, Py_ssize_t row) noexcept nogil:
+    """The same buffers from a later row on, so that several short tiles can share them."""
+    return <Buffers*>&buffers.values[row]
+
+
 cdef inline vec row_of(Rows rows, Py_ssize_t row) noexcept nogil:
-    return load(<const double*>(rows.data + row * rows.step))
+    return in_register(load(<const double*>(rows.data + row * rows.step)))
 
 
 cdef inline vec stream_row(Rows rows, Py_ssize_t row) noexcept nogil:
@@ -74,6 +80,22 @@ cdef inline void read_along(
         convert(operand, run)
 
 
+cdef inline Py_ssize_t look_ahead(
+    const Source* source, const Window* window, Py_ssize_t spacing, Py_ssize_t stride
+) noexcept nogil:
+    """The bytes from a row of interleaved samples to one that is read a little later."""
+    if labs(stride) <= WIDE_BYTES:
+        return PREFETCH_BYTES
+    cdef Py_ssize_t ahead = <unsigned>STRIP_PREFETCH_BYTES // <unsigned>window.length
+    cdef Py_ssize_t panel = min(source.panel, source.count) * spacing
+    if source.length > TILE_ROWS:
+        ahead = min(ahead, panel)
+        # Past the end of the panel comes its next strip. Its size is a power of two here.
+        if (window.first & source.panel - 1) * spacing + ahead >= panel:
+            ahead += window.length * stride - panel
+    return ahead
+
+
 cdef inline void read_across(
     const Operand* operand,
     const Source* source,
@@ -99,7 +121,7 @@ cdef inline void read_across(
         if width <= operand.end - highest:
             run.starts[0] = first
             run.walk = VECTORS
-            run.ahead = 256 if labs(stride) > 256 else PREFETCH_BYTES
+            run.ahead = look_ahead(source, window, spacing, stride)
             if in_place != NULL:
                 in_place[0] = Rows(first, stride, run.ahead)
                 return
@@ -120,6 +142,10 @@ cdef inline void read_across(
         if run.count >= LANES or width <= operand.end - highest:
             run.walk = TRANSPOSED
             run.ahead = max(spacing * LANES, <Py_ssize_t>PREFETCH_BYTES)
+            # Memory comes fastest when it is asked for in the order in which it lies.
+            run.ahead_by_lane, run.ahead_by_value = spacing, stride
+            if spacing == run.count * stride:
+                run.ahead_by_lane = run.ahead_by_value = width
             convert(operand, run)
             return
 
@@ -130,7 +156,7 @@ cdef inline void read_across(
         run.out += 1
 
 
-cdef Rows read(
+cdef inline Rows read_inline(
     const Operand* operand, const Source* source, const Window* window, vec* buffer
 ) noexcept nogil:
     """The window of one operand, from `buffer` unless it can be read where it lies."""
@@ -164,7 +190,17 @@ cdef Rows read(
             start += offset_of(&source.samples, operand.sample_strides, window.first)
             read_along(operand, start, stride, &run, in_place)
         done += count
+    if operand.kind == b"b":
+        # NumPy takes any byte but zero as true.
+        for done in range(length if window.lanes else (length + LANES - 1) // LANES):
+            buffer[done] = smaller(buffer[done], 1.0)
     return rows
+
+
+cdef Rows read(
+    const Operand* operand, const Source* source, const Window* window, vec* buffer
+) noexcept nogil:
+    return read_inline(operand, source, window, buffer)
 
 
 cdef void load_weights(
@@ -215,11 +251,11 @@ cdef inline void load_tile(
     tile.rows = window.length if window.lanes else (window.length + LANES - 1) // LANES
     if is_padded(window):
         buffers.values[0] = buffers.weights[0] = buffers.trials[0] = vec(0.0)
-    tile.values = read(&source.data, source, window, buffers.values)
+    tile.values = read_inline(&source.data, source, window, buffers.values)
     tile.repeats = source.weights.data != NULL
     tile.weighted = source.weighted or is_padded(window)
     if tile.weighted:
         load_weights(source, window, weight_unit, buffers, tile)
-    tile.trials = tile.values
+    tile.trials.data, tile.trials.step = <const char*>buffers.trials, 0
     if source.trials.data != NULL:
         tile.trials = read(&source.trials, source, window, buffers.trials)

@@ -34,7 +34,7 @@ cdef void beta_newton(const Summary* data, Fitting* fit) noexcept nogil:
     """Newton's method in (ln a, ln b), written in the gaps so that nothing cancels."""
     cdef int _iteration
     cdef Digamma at_a, at_b, at_sum
-    cdef vec p, q, shift, miss_a, miss_b, common, determinant, step_a, step_b, length
+    cdef vec p, q, shift, miss_a, miss_b, common, apart, determinant, step_a, step_b, length
     cdef vec mean = data.values.mean.value
     cdef vec rest = complement(data)
     cdef vec short_a = expm1(-data.log_gap)
@@ -61,8 +61,9 @@ cdef void beta_newton(const Summary* data, Fitting* fit) noexcept nogil:
             + at_a.slope * at_b.slope
             - at_sum.slope * (q * at_a.slope + p * at_b.slope)
         )
-        step_a = -(common + at_b.slope * miss_a + q * at_sum.slope * (miss_b - miss_a)) / determinant
-        step_b = -(common + at_a.slope * miss_b + p * at_sum.slope * (miss_a - miss_b)) / determinant
+        apart = at_sum.slope * (miss_a - miss_b)
+        step_a = -(common + at_b.slope * miss_a - q * apart) / determinant
+        step_b = -(common + at_a.slope * miss_b + p * apart) / determinant
         length = larger(larger(magnitude(step_a), magnitude(step_b)), 1.0)
         a = select(active, grow(a, step_a / length), a)
         b = select(active, grow(b, step_b / length), b)

@@ -47,7 +47,9 @@ cdef void solve_gamma(const Summary* data, Fitting* fit) noexcept nogil:
     if is_free(&fit.request, 1):
         fit.params[1] = mean / shape
     if fit.request.loglik:
-        fit.loglik = log(shape) - factorial_rest(shape) - shape * data.log_gap - data.logs.mean.value
+        fit.loglik = (
+            log(shape) - factorial_rest(shape) - shape * data.log_gap - data.logs.mean.value
+        )
         if not is_free(&fit.request, 1):
             ratio = mean / fit.params[1]
             fit.loglik = fit.loglik - select(

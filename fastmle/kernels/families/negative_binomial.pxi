@@ -45,7 +45,7 @@ cdef Tangent shape_equation(vec shape, mask active, void* context) noexcept nogi
 
 
 cdef vec overdispersion(const Summary* data, const Samples* samples) noexcept nogil:
-    """variance / mean - 1. Its sign decides whether an estimate exists, so it is exact if it can."""
+    """variance / mean - 1. Its sign says if an estimate exists, so it is exact for counts."""
     cdef vec n = samples.count
     cdef vec total = sum_at(samples.survey, SUM_VALUES)
     cdef vec shifted = sum_at(samples.survey, SUM_SHIFTED)

@@ -12,7 +12,9 @@ cdef vec normal_loglik(const Moments* moments, vec loc, vec scale) noexcept nogi
     return -0.5 * (LN_2PI + spread * spread + miss * miss) - log(scale)
 
 
-cdef inline void fit_normal(const Moments* moments, vec count, mask constant, Fitting* fit) noexcept nogil:
+cdef inline void fit_normal(
+    const Moments* moments, vec count, mask constant, Fitting* fit
+) noexcept nogil:
     """Fit the first two parameters as the location and scale of a normal."""
     cdef vec distance
     cdef vec scale = standard_deviation(moments)

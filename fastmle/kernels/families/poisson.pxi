@@ -1,5 +1,7 @@
 cdef unsigned poisson_needs(const Request* request) noexcept nogil:
-    cdef unsigned needs = SPREAD if request.method == THIRD_METHOD else MEAN
+    # The distance from a known rate needs the mean in units of the spread.
+    cdef bint spread = request.method == THIRD_METHOD or not request.free
+    cdef unsigned needs = SPREAD if spread else MEAN
     return needs | (POISSON_PEAK if request.loglik else 0)
 
 

@@ -16,7 +16,9 @@ cdef extern from *:
 
 # The series of (2 atanh(s) - 2s) / s^3 in s^2, and of (exp(r) - 1 - r) / r^2 in r.
 cdef double[10] ATANH_SERIES
-ATANH_SERIES[:] = [2. / 3, 2. / 5, 2. / 7, 2. / 9, 2. / 11, 2. / 13, 2. / 15, 2. / 17, 2. / 19, 2. / 21]
+ATANH_SERIES[:] = [
+    2. / 3, 2. / 5, 2. / 7, 2. / 9, 2. / 11, 2. / 13, 2. / 15, 2. / 17, 2. / 19, 2. / 21
+]
 cdef double[12] EXP_SERIES
 EXP_SERIES[:] = [
     1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040, 1. / 40320, 1. / 362880,

@@ -80,6 +80,7 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
     unsigned lane_bits(mask)
     vec load[T](const T*)
     void store(void*, vec)
+    vec in_register(vec)
     vec lookup(const double*, words)
     void prefetch(const char*)
     void transpose(vec*)

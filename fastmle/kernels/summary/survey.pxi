@@ -237,35 +237,50 @@ cdef inline void survey_panel(
     Samples* samples,
     Sums* sums,
     Buffers* buffers,
-    Tile* tile,
+    Tile* tiles,
 ) noexcept nogil:
     """Survey `groups` groups from sample `first` on, with the weight units in `samples`."""
     cdef int group
     cdef Sweep sweep
     cdef Window window
     cdef Arguments[PANEL_GROUPS] arguments
+    cdef bint counted = needs & ~<unsigned>MEAN_ERROR == MEAN and can_count(source)
+    cdef bint resident = source.resident and not counted
+    cdef bint pivoted = needs & (SPREAD | LOG_SPREAD)
+    cdef Py_ssize_t room = source.length + LANES if resident else 0
+    window.start = 0
+    window.length = source.length if resident else 16 if source.weighted else 1
     for group in range(groups):
-        window = Window(first + group * LANES, 0, 0, source.length)
+        window.first = first + group * LANES
         window.lanes = lanes_at(source, window.first)
         samples[group].source = source
         samples[group].first = window.first
-        samples[group].tile = tile if source.resident else NULL
+        samples[group].tile = &tiles[group] if resident else NULL
         samples[group].survey = &sums[group]
         samples[group].pivot = vec(1.0)
-        if not source.resident:
-            window.length = 16 if source.weighted else 1
-        if source.resident or needs & (SPREAD | LOG_SPREAD):
-            load_tile(source, &window, samples[group].weight_unit, buffers, tile)
-            samples[group].pivot = first_value(tile)
+        if resident or pivoted:
+            load_tile(
+                source,
+                &window,
+                samples[group].weight_unit,
+                from_row(buffers, group * room),
+                &tiles[group],
+            )
+        if pivoted:
+            samples[group].pivot = first_value(&tiles[group])
         arguments[group].values[0] = samples[group].pivot
-        arguments[group].count = 1
         arguments[group].options = needs
-        arguments[group].weight_unit = samples[group].weight_unit
-        arguments[group].wanted = first_lanes(window.lanes)
-    if source.resident:
-        add_tile(survey_tile, tile, arguments, True, sums)
+        if not resident:
+            arguments[group].count = 1
+            arguments[group].weight_unit = samples[group].weight_unit
+            arguments[group].wanted = first_lanes(window.lanes)
+    if resident:
+        for group in range(groups):
+            add_tile(survey_tile, &tiles[group], &arguments[group], True, &sums[group])
     else:
         sweep = Sweep(source, first, groups, survey_tile, &arguments[0])
+        if counted:
+            sweep.statistic = NULL
         run_sweep(&sweep, sums)
     for group in range(groups):
         samples[group].count = sum_at(&sums[group], SUM_WEIGHTS)
