@@ -11,6 +11,7 @@ from .arrays import Floats, unwrap
 from .constraints import Constraint, Constraints, attach_trials
 from .diagnosis import check_not_empty, explain
 from .layout import Grid, Samples
+from .lineup import SAMPLES_LAST, Lineup
 from .model import Model
 from .options import Options
 from .status import Status, describe_counts, warn
@@ -26,6 +27,7 @@ class Results(NamedTuple):
     status: Any = None
     limit: Floats = None
     maximizers: dict[str, tuple[Floats, Floats]] | None = None
+    lineup: Lineup = SAMPLES_LAST
 
 
 class Estimation:
@@ -100,7 +102,7 @@ class Estimation:
             return unwrap(value)
         return unwrap(np.broadcast_to(value.reshape(()), shape))
 
-    def results(self, n: NDArray[np.float64] | None) -> Results:
+    def results(self, n: NDArray[np.float64] | None, lineup: Lineup) -> Results:
         """Warn of estimates that are of no use, and return everything; `n` if none was counted."""
         job, names = self.job, self.model.parameters
         if any(troubled := job.troubled[: Status.INVALID]):
@@ -128,6 +130,7 @@ class Estimation:
                 for name, (low, high) in self.ends.items()
                 if job.not_unique >> names.index(name) & 1
             },
+            lineup,
         )
 
 
@@ -156,4 +159,5 @@ def estimate_from_data(
     samples.run(job, data)
     if options.errors == "raise" and job.troubled[Status.INVALID]:
         raise explain(model, samples, *estimation.first_invalid())
-    return estimation.results(np.array(float(samples.length)) if count and not varies else None)
+    n = np.array(float(samples.length)) if count and not varies else None
+    return estimation.results(n, Lineup(samples.axes, tuple(as_given)))

@@ -1,13 +1,16 @@
 """The object that users call: one for each family of distributions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from .constraints import Constraint
+from .arrays import Floats
+from .constraints import Constraint, check_parameter
 from .estimation import estimate_from_data
 from .fit import Fit
+from .functions import Functions, evaluate
 from .model import Model, P
 from .options import HARMLESS, LAST, Axis, Errors, NanPolicy, Options
 from .registry import FAMILIES, as_family
@@ -21,8 +24,8 @@ class Family(Model[P]):
     """A family of distributions.
 
     Beyond the record of a `Model`, `scipy` gives the name and the arguments of the same
-    distribution in `scipy.stats`, and `summarizes` says whether a summary of fixed size is
-    sufficient. The docstring of `params` describes the family.
+    distribution in `scipy.stats`, `functions` its formulas, and `summarizes` says whether a
+    summary of fixed size is sufficient. The docstring of `params` describes the family.
     """
 
     def __init__(
@@ -31,12 +34,14 @@ class Family(Model[P]):
         params: Callable[..., P],
         *,
         scipy: Callable[[Fit[P]], tuple[str, dict[str, Any]]],
+        functions: Functions,
         summarizes: bool = True,
         **record: Any,
     ) -> None:
         super().__init__(name, params, **record)
         self.__doc__ = params.__doc__
         self._scipy = scipy
+        self.functions = functions
         self.summarizes = summarizes
         FAMILIES[name] = self
 
@@ -129,6 +134,46 @@ class Family(Model[P]):
         parameters wait for the fit. An empty sample is allowed, and merges as the identity.
         """
         return summarize(self, x, trials, Options(axis, nan_policy, errors, workers, weights))
+
+    def logpdf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
+        """Return the log-density, or for counts the log-mass, broadcast over x and `params`."""
+        return self._evaluate("logpdf", x, params)
+
+    def cdf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
+        """Return P(X <= x)."""
+        return self._evaluate("cdf", x, params)
+
+    def sf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
+        """Return P(X > x)."""
+        return self._evaluate("sf", x, params)
+
+    def logcdf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
+        """Return ln P(X <= x), also where the probability underflows."""
+        return self._evaluate("logcdf", x, params)
+
+    def logsf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
+        """Return ln P(X > x), also where the probability underflows."""
+        return self._evaluate("logsf", x, params)
+
+    def ppf(self, q: ArrayLike, **params: ArrayLike) -> Floats:
+        """Return the quantile: the least x of the support with cdf(x) >= q."""
+        return self._evaluate("ppf", q, params)
+
+    def _evaluate(self, name: str, x: ArrayLike, given: Mapping[str, ArrayLike]) -> Floats:
+        params = self.check_params(given)
+        return evaluate(self.functions, self.support, name, x, list(params.values()))
+
+    def check_params(self, given: Mapping[str, ArrayLike]) -> dict[str, NDArray[np.float64]]:
+        """Return all the parameters as arrays, in order; raise if one is missing or impossible."""
+        self.check_names(given)
+        if missing := [name for name in self.parameters if name not in given]:
+            raise TypeError(f"{self.name} needs a value for {' and '.join(missing)}")
+        params = {
+            name: check_parameter(name, given[name], domain)
+            for name, domain in self.domains.items()
+        }
+        self.check_together(params)
+        return params
 
     def to_scipy(self, fit: Fit[P]) -> Any:
         """Return a fit of this family as a frozen `scipy.stats` distribution."""

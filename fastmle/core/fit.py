@@ -6,8 +6,11 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .arrays import Floats, freeze
+from .arrays import Floats, freeze, real_array
+from .functions import evaluate
+from .lineup import SAMPLES_LAST, Lineup
 from .model import P
 from .status import Status, describe_counts
 
@@ -34,6 +37,7 @@ class Fit(Generic[P]):
     limit: Floats = None
     """The parameter of the family that this one becomes at its boundary, if there is one."""
     _maximizers: Mapping[str, tuple[Floats, Floats]] | None = None
+    _lineup: Lineup = SAMPLES_LAST
 
     def __post_init__(self) -> None:
         ends = [end for pair in (self._maximizers or {}).values() for end in pair]
@@ -58,6 +62,55 @@ class Fit(Generic[P]):
         """The Bayesian information criterion, which counts the estimated parameters only."""
         with np.errstate(divide="ignore", invalid="ignore"):
             return len(self.estimated) * np.log(self.n) - 2 * self.loglik
+
+    def logpdf(self, x: ArrayLike) -> Floats:
+        """Return the log-density, or for counts the log-mass, under each sample's fit.
+
+        Here and in the functions below, a scalar gives one result for each sample, and a list
+        goes along the axis that was fitted. Any other array is broadcast as the data would be.
+        A sample with no estimate gives NaN.
+        """
+        return self._evaluate("logpdf", x)
+
+    def cdf(self, x: ArrayLike) -> Floats:
+        """Return P(X <= x)."""
+        return self._evaluate("cdf", x)
+
+    def sf(self, x: ArrayLike) -> Floats:
+        """Return P(X > x)."""
+        return self._evaluate("sf", x)
+
+    def logcdf(self, x: ArrayLike) -> Floats:
+        """Return ln P(X <= x), also where the probability underflows."""
+        return self._evaluate("logcdf", x)
+
+    def logsf(self, x: ArrayLike) -> Floats:
+        """Return ln P(X > x), also where the probability underflows."""
+        return self._evaluate("logsf", x)
+
+    def ppf(self, q: ArrayLike) -> Floats:
+        """Return the quantile: the least x of the support with cdf(x) >= q."""
+        return self._evaluate("ppf", q)
+
+    def _evaluate(self, name: str, x: ArrayLike) -> Floats:
+        family, lineup = self.family, self._lineup
+        values, mask = real_array(x, "q" if name == "ppf" else "x")
+        if mask is not None:
+            values = np.where(mask, np.nan, values)
+        status = np.asarray(self.status)
+
+        def place(by_sample: Floats) -> Floats:
+            return lineup.by_sample(by_sample) if values.ndim or lineup.by_value else by_sample
+
+        params = [
+            value if parameter in lineup.by_value else place(value)
+            for parameter, value in zip(family.parameters, self.params, strict=True)
+        ]
+        # Known parameters outlive a failed fit, and may be all there are.
+        params[-1] = np.where(place(status) < Status.NO_MLE, params[-1], np.nan)
+        limit = None if self.limit is None else place(self.limit)
+        values = lineup.values(values, status.ndim)
+        return evaluate(family.functions, family.support, name, values, params, limit)
 
     def to_scipy(self) -> Any:
         """Return the fitted distribution as a frozen `scipy.stats` one, batched like the fit."""

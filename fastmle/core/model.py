@@ -62,14 +62,18 @@ class Model(Generic[P]):
         self.has_limit = has_limit
         self.plan = cache(self._plan)
 
-    def check_known(self, method: str, known: Collection[str]) -> None:
-        """Raise unless `method` exists and can work with just these parameters known."""
-        for name in known:
+    def check_names(self, names: Iterable[str]) -> None:
+        """Raise unless all of these are parameters."""
+        for name in names:
             if name not in self.domains:
                 raise TypeError(
                     f"{self.name} has no parameter or option {name!r}; "
                     + suggest(name, self.parameters)
                 )
+
+    def check_known(self, method: str, known: Collection[str]) -> None:
+        """Raise unless `method` exists and can work with just these parameters known."""
+        self.check_names(known)
         if self.methods and method not in self.methods:
             raise ValueError(
                 f"{self.name} has no method {method!r}; {suggest(method, self.methods)}"

@@ -16,6 +16,7 @@ from .diagnosis import contradiction, explain, marked_earlier
 from .estimation import Estimation, Results
 from .fit import Fit
 from .layout import Grid, Samples
+from .lineup import SAMPLES_LAST
 from .model import Model, P
 from .options import Errors, Options
 from .status import Status
@@ -143,7 +144,7 @@ class Suffstats(Generic[P]):
             if np.isnan(self._fields["n"][sample]):
                 raise marked_earlier(sample)
             raise contradiction(self.family, sample, values)
-        return estimation.results(self._fields["n"])
+        return estimation.results(self._fields["n"], SAMPLES_LAST)
 
     def to_dict(self) -> dict[str, Any]:
         """Return a versioned form that JSON can hold, and that every later release reads."""

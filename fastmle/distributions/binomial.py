@@ -5,6 +5,9 @@ from typing import NamedTuple
 from ..core.arrays import Floats
 from ..core.domain import COUNTS, PROBABILITY
 from ..core.family import Family
+from ..core.functions import Functions, point
+from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
+from ._special import log_binomial
 
 
 class Params(NamedTuple):
@@ -18,11 +21,23 @@ class Params(NamedTuple):
     p: Floats
 
 
+FUNCTIONS = Functions(
+    logpdf=lambda x, trials, p: log_binomial(x, trials - x, p, 1 - p),
+    cdf=lambda x, trials, p: beta_cdf(trials - x, x + 1, 1 - p, p),
+    sf=lambda x, trials, p: beta_cdf(x + 1, trials - x, p, 1 - p),
+    far_logcdf=lambda x, trials, p: log_beta_cdf(trials - x, x + 1, 1 - p, p),
+    far_logsf=lambda x, trials, p: log_beta_cdf(x + 1, trials - x, p, 1 - p),
+    guess=lambda q, trials, p: skewed_guess(q, trials * p, trials * p * (1 - p), 1 - 2 * p),
+    ends=lambda trials, p: (0, trials),
+    limits=lambda trials, p, limit: point((p == 0) | (p == 1) | (trials == 0), trials * p),
+)
+
 binomial = Family(
     "binomial",
     Params,
     support=COUNTS,
     domains={"trials": COUNTS, "p": PROBABILITY},
+    functions=FUNCTIONS,
     scipy=lambda fit: ("binom", {"n": fit.params.trials, "p": fit.params.p}),
     per_value="trials",
 )

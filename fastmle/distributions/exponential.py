@@ -2,9 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.arrays import Floats
 from ..core.domain import NON_NEGATIVE, POSITIVE
 from ..core.family import Family
+from ..core.functions import Functions
+from ._special import log_ratio
+from ._transforms import scaled
 
 
 class Params(NamedTuple):
@@ -16,10 +21,21 @@ class Params(NamedTuple):
     scale: Floats
 
 
+STANDARD = Functions(
+    logpdf=np.negative,
+    cdf=lambda z: -np.expm1(-z),
+    sf=lambda z: np.exp(-z),
+    far_logsf=np.negative,
+    ppf=lambda q: -np.log1p(-q),
+    ends=lambda: (0, np.inf),
+)
+FUNCTIONS = scaled(STANDARD)._replace(far_logcdf=log_ratio)
+
 exponential = Family(
     "exponential",
     Params,
     support=NON_NEGATIVE,
     domains={"scale": POSITIVE},
+    functions=FUNCTIONS,
     scipy=lambda fit: ("expon", fit.params._asdict()),
 )

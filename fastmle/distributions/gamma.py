@@ -2,25 +2,43 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE
 from ..core.family import Family
+from ..core.functions import Functions, point
+from ._incomplete import gamma_cdf, gamma_sf, log_gamma_tail, log_gamma_weight
+from ._special import special
 
 
 class Params(NamedTuple):
     """Gamma: density proportional to x^(shape - 1) exp(-x / scale) for x > 0.
 
-    There is no location: "mle" is SciPy's `gamma.fit(x, floc=0)`.
+    There is no location: "mle" is SciPy's `gamma.fit(x, floc=0)`. Constant data gives the
+    shape inf, the scale 0, and its value in `Fit.limit`.
     """
 
     shape: Floats
     scale: Floats
 
 
+FUNCTIONS = Functions(
+    logpdf=lambda x, shape, scale: log_gamma_weight(x, shape, scale) - np.log(x),
+    cdf=gamma_cdf,
+    sf=gamma_sf,
+    far_logcdf=log_gamma_tail,
+    far_logsf=log_gamma_tail,
+    guess=lambda q, shape, scale: special.gammaincinv(shape, q) * scale,
+    limits=lambda shape, scale, limit: point(shape == np.inf, limit),
+)
+
 gamma = Family(
     "gamma",
     Params,
     support=POSITIVE,
     domains={"shape": POSITIVE, "scale": POSITIVE},
+    functions=FUNCTIONS,
+    has_limit=True,
     scipy=lambda fit: ("gamma", {"a": fit.params.shape, "scale": fit.params.scale}),
 )

@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.arrays import Floats
 from ..core.domain import Domain
 from ..core.family import Family
+from ..core.functions import Array, Functions, point
 
 
 class Params(NamedTuple):
@@ -16,10 +19,24 @@ class Params(NamedTuple):
     p: Floats
 
 
+def _logsf(x: Array, p: Array) -> Array:
+    return x * np.log1p(-p)
+
+
+FUNCTIONS = Functions(
+    logpdf=lambda x, p: np.log(p) + _logsf(x - 1, p),
+    cdf=lambda x, p: np.where(x == 1, p, -np.expm1(_logsf(x, p))),
+    sf=lambda x, p: np.exp(_logsf(x, p)),
+    far_logsf=_logsf,
+    guess=lambda q, p: np.ceil(np.log1p(-q) / np.log1p(-p)),
+    limits=lambda p, limit: point(p == 1, 1.0),
+)
+
 geometric = Family(
     "geometric",
     Params,
     support=Domain(1, whole=True),
     domains={"p": Domain(0, 1, "(]")},
+    functions=FUNCTIONS,
     scipy=lambda fit: ("geom", {"p": fit.params.p}),
 )

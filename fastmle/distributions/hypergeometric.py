@@ -11,14 +11,17 @@ from ..core.constraints import Constraint
 from ..core.domain import BINARY, COUNTS, Domain, show
 from ..core.family import Family
 from ..core.fit import Fit
+from ..core.functions import Functions, point
 from ..core.options import Errors
 from ..core.status import DataError
+from ._special import log_ratio
 
 
 class Params(NamedTuple):
     """Hypergeometric: 0/1 draws without replacement from `population` objects, `marked` of them 1.
 
     One parameter must be known. "chapman", for `marked` known, is finite even with no recapture.
+    `logpdf`, `cdf` and the like describe one draw; the draws of a sample are not independent.
     """
 
     population: Floats
@@ -76,11 +79,21 @@ class Hypergeometric(Family[Params]):
         )
 
 
+# Those of a single draw, whatever its place in the order.
+FUNCTIONS = Functions(
+    logpdf=lambda x, size, marked: log_ratio(np.where(x == 1, marked, size - marked), size),
+    cdf=lambda x, size, marked: (size - marked) / size,
+    sf=lambda x, size, marked: marked / size,
+    ppf=lambda q, size, marked: 1.0 * (q > (size - marked) / size),
+    limits=lambda size, marked, limit: point(marked / size % 1 == 0, marked / size),
+)
+
 hypergeometric = Hypergeometric(
     "hypergeometric",
     Params,
     support=BINARY,
     domains={"population": Domain(1, 2**53, whole=True), "marked": Domain(0, 2**53, whole=True)},
+    functions=FUNCTIONS,
     scipy=lambda fit: (
         "hypergeom",
         {"M": fit.params.population, "n": fit.params.marked, "N": fit.n},

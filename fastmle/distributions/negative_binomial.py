@@ -8,6 +8,10 @@ from ..core.arrays import Floats
 from ..core.domain import COUNTS, OPEN_UNIT, POSITIVE
 from ..core.family import Family
 from ..core.fit import Fit
+from ..core.functions import Array, Functions, Limit, point
+from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
+from ._special import log_binomial, log_ratio
+from .poisson import FUNCTIONS as POISSON
 
 
 class Params(NamedTuple):
@@ -32,11 +36,32 @@ def _scipy(fit: Fit[Params]) -> tuple[str, dict[str, Any]]:
     return "nbinom", {"n": np.where(poisson, near, shape)[()], "p": np.where(poisson, 1 - q, p)[()]}
 
 
+def _guess(q: Array, shape: Array, p: Array) -> Array:
+    mean = shape * (1 - p) / p
+    return skewed_guess(q, mean, mean / p, (2 - p) / p)
+
+
+def _limits(shape: Array, p: Array, limit: Array) -> list[Limit]:
+    # A p of 1 with counts above 0 is a finite shape so large that p has rounded.
+    return [Limit(p == 1, POISSON, [limit]), *point(shape == 0, 0.0)]
+
+
+FUNCTIONS = Functions(
+    logpdf=lambda x, shape, p: log_binomial(shape, x, p, 1 - p) + log_ratio(shape, shape + x),
+    cdf=lambda x, shape, p: beta_cdf(shape, x + 1, p, 1 - p),
+    sf=lambda x, shape, p: beta_cdf(x + 1, shape, 1 - p, p),
+    far_logcdf=lambda x, shape, p: log_beta_cdf(shape, x + 1, p, 1 - p),
+    far_logsf=lambda x, shape, p: log_beta_cdf(x + 1, shape, 1 - p, p),
+    guess=_guess,
+    limits=_limits,
+)
+
 negative_binomial = Family(
     "negative_binomial",
     Params,
     support=COUNTS,
     domains={"shape": POSITIVE, "p": OPEN_UNIT},
+    functions=FUNCTIONS,
     scipy=_scipy,
     summarizes=False,
     has_limit=True,

@@ -2,9 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.arrays import Floats
 from ..core.domain import COUNTS, NON_NEGATIVE
 from ..core.family import Family
+from ..core.functions import Functions, point
+from ._incomplete import gamma_cdf, gamma_sf, log_gamma_tail, skewed_guess
+from ._special import log_poisson
 
 
 class Params(NamedTuple):
@@ -16,10 +21,22 @@ class Params(NamedTuple):
     rate: Floats
 
 
+# More than x events have happened by the time `rate` if event number x + 1 has.
+FUNCTIONS = Functions(
+    logpdf=lambda x, rate: log_poisson(x, rate, 1.0),
+    cdf=lambda x, rate: gamma_sf(rate, x + 1, np.ones_like(x)),
+    sf=lambda x, rate: gamma_cdf(rate, x + 1, np.ones_like(x)),
+    far_logcdf=lambda x, rate: log_gamma_tail(rate, x + 1, np.ones_like(x)),
+    far_logsf=lambda x, rate: log_gamma_tail(rate, x + 1, np.ones_like(x)),
+    guess=lambda q, rate: skewed_guess(q, rate, rate, np.ones_like(q)),
+    limits=lambda rate, limit: point(rate == 0, 0.0),
+)
+
 poisson = Family(
     "poisson",
     Params,
     support=COUNTS,
     domains={"rate": NON_NEGATIVE},
+    functions=FUNCTIONS,
     scipy=lambda fit: ("poisson", {"mu": fit.params.rate}),
 )

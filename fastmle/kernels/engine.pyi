@@ -19,6 +19,8 @@ KERNELS: dict[str, Kernel]
 SUMMARY_FIELDS: dict[str, int]
 VECTOR_LANES: int
 
+def pointwise(name: str, arrays: list[NDArray[np.float64]], out: NDArray[np.float64]) -> None: ...
+
 class Kernel:
     methods: tuple[str, ...]
 

@@ -22,6 +22,7 @@ include "family.pxi"
 include "plan.pxi"
 include "quick.pxi"
 include "jobs.pxi"
+include "pointwise.pxi"
 
 include "families/statistics.pxi"
 include "families/bernoulli.pxi"

@@ -92,6 +92,7 @@ cdef void solve_beta(const Summary* data, Fitting* fit) noexcept nogil:
         fit.params[1] = a * rest / mean if by_moments else beta_given(a, data.mirror_log_mean, fit)
     a, b = fit.params[0], fit.params[1]
     if fit.request.loglik:
+        fit.limit = mean
         fit.loglik = (
             log_binomial(a, b, mean, rest)
             + log(smaller(a, b) * (larger(a, b) / (a + b)))

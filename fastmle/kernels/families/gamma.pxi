@@ -51,12 +51,8 @@ cdef void solve_gamma(const Summary* data, Fitting* fit) noexcept nogil:
             log(shape) - factorial_rest(shape) - shape * data.log_gap - data.logs.mean.value
         )
         if not is_free(&fit.request, 1):
-            ratio = mean / fit.params[1]
-            fit.loglik = fit.loglik - select(
-                is_normal(ratio),
-                deviance(shape, ratio, ratio - shape),
-                ratio - shape * (1.0 + log_ratio(mean, fit.params[1]) - log(shape)),
-            )
+            fit.loglik = fit.loglik - scaled_deviance(shape, mean, fit.params[1])
+        fit.limit = mean
     if both_free(&fit.request):
         mark_unbounded(fit, is_constant(data))
 

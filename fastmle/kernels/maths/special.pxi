@@ -107,10 +107,23 @@ cdef vec deviance(vec x, vec mean, vec difference) noexcept nogil:
     return select(zero, mean, select(mean == 0.0, INFINITY, loss))
 
 
+cdef vec scaled_deviance(vec x, vec top, vec scale) noexcept nogil:
+    """`deviance` at the mean top / scale, whose rounding, overflow and underflow do no harm."""
+    cdef vec mean = top / scale
+    cdef vec loss = deviance(x, mean, (mean - x) + fused(-mean, scale, top) / scale)
+    if all_of(is_normal(mean)):
+        return loss
+    cdef vec far = mean - select(x == 0.0, 0.0, x * (1.0 + log_ratio(top, scale) - log(x)))
+    return select(is_normal(mean), loss, far)
+
+
 cdef vec binomial_deviance(vec successes, vec failures, vec p, vec q) noexcept nogil:
     """A binomial's loss from the observed share of successes to p, whose complement is q."""
     cdef vec trials = successes + failures
-    cdef vec surplus = wide_difference(exact_product(failures, p), exact_product(successes, q))
+    # Only the smaller of p and q is sure to have all its digits.
+    cdef vec rare = smaller(p, q)
+    cdef Wide expected = accumulate(exact_product(successes, rare), exact_product(failures, rare))
+    cdef vec surplus = select(p < q, minus(expected, successes), -minus(expected, failures))
     return deviance(successes, trials * p, surplus) + deviance(failures, trials * q, -surplus)
 
 

@@ -1,0 +1,31 @@
+"""Lining up the parameters of a batch of fits with new values."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import Floats
+
+
+class Lineup(NamedTuple):
+    """Where the samples lay in the data of a fit."""
+
+    axes: tuple[int, ...] = (-1,)
+    """The axes that held one sample."""
+    by_value: tuple[str, ...] = ()
+    """The parameters that were given for each value, and so have the data's own shape."""
+
+    def values(self, x: Any, batch_ndim: int) -> Any:
+        """Return x, laid along the fitted axes if it has just as many as those."""
+        if not batch_ndim or x.ndim != len(self.axes):
+            return x
+        ndim = batch_ndim + x.ndim
+        fitted = [axis % ndim for axis in self.axes]
+        return np.expand_dims(x, [axis for axis in range(ndim) if axis not in fitted])
+
+    def by_sample(self, values: Floats) -> Floats:
+        """Return one number for each sample, with the fitted axes put back."""
+        return np.expand_dims(values, self.axes) if values.ndim else values
+
+
+SAMPLES_LAST = Lineup()

@@ -1,0 +1,116 @@
+"""Families that are a standard distribution after a rising change of variable."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.functions import Array, Formula, Functions, Limit, point
+from ._special import log_ratio
+
+
+def transformed(
+    standard: Functions,
+    count: int,
+    *,
+    forward: Formula,
+    backward: Formula,
+    log_slope: Formula,
+    collapse: Any,
+) -> Functions:
+    """Return the functions of x, where `forward(x, *own)` has the `standard` distribution.
+
+    `own` are the last `count` parameters, and any before them go to `standard`. `backward` is
+    the inverse, `log_slope` the logarithm of the derivative, and `collapse(*own)` says where
+    all the probability has come to one point, and which.
+    """
+    change = {"forward": forward, "backward": backward, "log_slope": log_slope}
+
+    def of_x(formula: Any) -> Any:
+        return formula and (lambda x, *p: formula(forward(x, *p[-count:]), *p[:-count]))
+
+    def of_q(formula: Any) -> Any:
+        return formula and (lambda q, *p: backward(formula(q, *p[:-count]), *p[-count:]))
+
+    def logpdf(x: Array, *p: Array) -> Array:
+        z = forward(x, *p[-count:])
+        density = standard.logpdf(z, *p[:-count]) + log_slope(x, *p[-count:])
+        return np.where(np.isinf(z), -np.inf, density)
+
+    def ends(*p: Array) -> tuple[Floats, Floats]:
+        low, high = standard.ends(*p[:-count]) if standard.ends else (-np.inf, np.inf)
+        return backward(low, *p[-count:]), backward(high, *p[-count:])
+
+    def limits(*p: Array, limit: Array) -> Iterable[Limit]:
+        yield from point(*collapse(*p[-count:]))
+        others = standard.limits(*p[:-count], limit=limit) if standard.limits else ()
+        for where, other, shapes in others:
+            moved = transformed(other, count, **change, collapse=collapse)
+            yield Limit(where, moved, [*shapes, *p[-count:]])
+
+    tails = standard.cdf, standard.sf, standard.far_logcdf, standard.far_logsf
+    cdf, sf, far_logcdf, far_logsf = map(of_x, tails)
+    return Functions(
+        logpdf,
+        cdf,
+        sf,
+        far_logcdf,
+        far_logsf,
+        of_q(standard.ppf),
+        of_q(standard.guess),
+        ends,
+        limits,
+    )
+
+
+def _standardize(x: Array, loc: Array, scale: Array) -> Array:
+    distance = x - loc
+    return np.where(np.isfinite(distance), distance / scale, 2 * ((x / 2 - loc / 2) / scale))
+
+
+def _restore(z: Array, loc: Array, scale: Array) -> Array:
+    x = loc + scale * z
+    return np.where(np.isfinite(x), x, 2 * (loc / 2 + scale * (z / 2)))
+
+
+def location_scale(standard: Functions) -> Functions:
+    """Return the family (*shapes, loc, scale) in which (x - loc) / scale is `standard`."""
+    return transformed(
+        standard,
+        2,
+        forward=_standardize,
+        backward=_restore,
+        log_slope=lambda x, loc, scale: -np.log(scale),
+        collapse=lambda loc, scale: (scale == 0, loc),
+    )
+
+
+def scaled(standard: Functions) -> Functions:
+    """Return the family (*shapes, scale) in which x / scale is `standard`."""
+    return transformed(
+        standard,
+        1,
+        forward=np.divide,
+        backward=np.multiply,
+        log_slope=lambda x, scale: -np.log(scale),
+        collapse=lambda scale: (scale == 0, 0.0),
+    )
+
+
+def _power(z: Array, shape: Array, scale: Array) -> Array:
+    # In two steps, because the whole factor can overflow where the product does not.
+    root = np.exp(z / shape / 2)
+    return scale * root * root
+
+
+def log_location_scale(standard: Functions) -> Functions:
+    """Return the family (shape, scale) in which shape ln(x / scale) is `standard`."""
+    return transformed(
+        standard,
+        2,
+        forward=lambda x, shape, scale: shape * log_ratio(x, scale),
+        backward=_power,
+        log_slope=lambda x, shape, scale: log_ratio(shape, x),
+        collapse=lambda shape, scale: (shape == np.inf, scale),
+    )

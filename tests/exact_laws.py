@@ -1,0 +1,164 @@
+"""Each family's distribution in mpmath, and the parameters at which to compare with it.
+
+A law gives the log-density and both tails, (cdf, sf), at a value inside the support.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import mpmath as mp
+
+
+class Law(NamedTuple):
+    logpdf: Callable
+    tails: Callable
+    cases: list  # tuples of parameters
+    far: tuple = ()  # more values, such as those where a tail underflows
+
+
+def tails_by_quadrature(log_density, x, low, high):
+    """Integrate a bell-shaped density from x away from its peak, in steps of its local width."""
+    slope = mp.diff(log_density, x, h=min(x - low, high - x) * mp.mpf(10) ** -20)
+    bend = mp.diff(log_density, x, 2, h=min(x - low, high - x) * mp.mpf(10) ** -15)
+    step = mp.sign(-slope) / (abs(slope) + mp.sqrt(abs(bend)))
+    room = ((low if step < 0 else high) - x) / step
+    knots = sorted({min(t, room) for t in (0, 4, 16, 48)})
+    top = log_density(x)
+
+    def integrand(t):
+        with mp.workdps(60):
+            return mp.exp(log_density(x + step * t) - top)
+
+    with mp.workdps(17):
+        area = mp.quad(integrand, knots, method="gauss-legendre")
+    tail = area * abs(step) * mp.exp(top)
+    return (tail, 1 - tail) if step < 0 else (1 - tail, tail)
+
+
+def gamma_logpdf(x, shape, scale):
+    return (shape - 1) * mp.log(x / scale) - x / scale - mp.loggamma(shape) - mp.log(scale)
+
+
+def gamma_tails(x, shape, scale):
+    if shape > 1000:
+        constant = mp.loggamma(shape)
+        return tails_by_quadrature(
+            lambda z: (shape - 1) * mp.log(z) - z - constant, x / scale, 0, mp.inf
+        )
+    upper = mp.gammainc(shape, x / scale, regularized=True)
+    return 1 - upper if upper < 0.5 else mp.gammainc(shape, 0, x / scale, regularized=True), upper
+
+
+def log_beta(a, b):
+    return mp.loggamma(a) + mp.loggamma(b) - mp.loggamma(a + b)
+
+
+def beta_logpdf(x, a, b):
+    return (a - 1) * mp.log(x) + (b - 1) * mp.log1p(-x) - log_beta(a, b)
+
+
+def beta_tails(x, a, b):
+    if x > 0.5:
+        return beta_tails(1 - x, b, a)[::-1]
+    constant = log_beta(a, b)
+    if min(a, b) > 1000 or (a + b) * x > a + 200:
+        return tails_by_quadrature(
+            lambda t: (a - 1) * mp.log(t) + (b - 1) * mp.log1p(-t) - constant, x, 0, 1
+        )
+    with mp.workdps(200):
+        weight = mp.exp(a * mp.log(x) + b * mp.log1p(-x) - log_beta(a, b)) / a
+        lower = weight * mp.hyp2f1(a + b, 1, a + 1, x)
+        return lower, 1 - lower
+
+
+def log_choose(n, k):
+    return mp.loggamma(n + 1) - mp.loggamma(k + 1) - mp.loggamma(n - k + 1)
+
+
+def normal_tails(z):
+    return mp.ncdf(z), mp.ncdf(-z)
+
+
+def hazard_tails(hazard):
+    """The tails from the cumulative hazard."""
+    return -mp.expm1(-hazard), mp.exp(-hazard)
+
+
+LAWS = {
+    "bernoulli": Law(
+        lambda x, p: mp.log(p) if x else mp.log1p(-p),
+        lambda x, p: (1 - p, p),
+        [(0.3,), (1e-300,), (1 - 2**-53,)],
+    ),
+    "binomial": Law(
+        lambda x, n, p: log_choose(n, x) + x * mp.log(p) + (n - x) * mp.log1p(-p),
+        lambda x, n, p: beta_tails(p, x + 1, n - x)[::-1],
+        [(10, 0.3), (900, 0.99), (40, 1e-20), (1e12, 1e-11), (1e7, 0.5), (1e15, 0.3)],
+        (0, 39),
+    ),
+    "geometric": Law(
+        lambda x, p: mp.log(p) + (x - 1) * mp.log1p(-p),
+        lambda x, p: hazard_tails(-x * mp.log1p(-p)),
+        [(0.25,), (1e-12,), (1e-200,), (1 - 1e-12,)],
+        (1, 1e18),
+    ),
+    "negative_binomial": Law(
+        lambda x, k, p: log_choose(k + x - 1, x) + k * mp.log(p) + x * mp.log1p(-p),
+        lambda x, k, p: beta_tails(p, k, x + 1),
+        [(3.5, 0.4), (0.01, 1e-6), (1e10, 1 - 1e-9), (1e12, 0.2), (200, 1e-4)],
+        (0, 1e10),
+    ),
+    "poisson": Law(
+        lambda x, rate: x * mp.log(rate) - rate - mp.loggamma(x + 1),
+        lambda x, rate: gamma_tails(rate, x + 1, 1)[::-1],
+        [(3.5,), (1e-200,), (80,), (1e7,), (1e15,)],
+        (0, 5, 1e16),
+    ),
+    "hypergeometric": Law(
+        lambda x, size, marked: mp.log((marked if x else size - marked) / size),
+        lambda x, size, marked: (1 - marked / size, marked / size),
+        [(10, 3), (1e15, 1), (1e15, 1e15 - 1)],
+    ),
+    "normal": Law(
+        lambda x, loc, scale: mp.log(mp.npdf(x, loc, scale)),
+        lambda x, loc, scale: normal_tails((x - loc) / scale),
+        [(1, 2), (1e9, 1e-3), (-1e300, 1e299)],
+        (-1e6, 1e12),
+    ),
+    "lognormal": Law(
+        lambda x, mu, sigma: mp.log(mp.npdf(mp.log(x), mu, sigma) / x),
+        lambda x, mu, sigma: normal_tails((mp.log(x) - mu) / sigma),
+        [(1, 0.5), (20, 1e-9), (-300, 10)],
+        (1e-320, 1e300),
+    ),
+    "exponential": Law(
+        lambda x, scale: -x / scale - mp.log(scale),
+        lambda x, scale: hazard_tails(x / scale),
+        [(2,), (1e-290,), (1e300,)],
+        (1e-300, 1e6),
+    ),
+    "gamma": Law(
+        gamma_logpdf,
+        gamma_tails,
+        [(2.5, 3), (1e-3, 1e200), (49, 1), (51, 1e-200), (900, 1), (1e8, 0.1), (1e18, 3)],
+        (1e-300, 1e20),
+    ),
+    "beta": Law(
+        beta_logpdf,
+        beta_tails,
+        [(2, 5), (0.01, 0.02), (45, 30), (300, 0.5), (3, 1e12), (2e8, 5e8), (1e16, 3e16)],
+        (1e-300, 0.5, 1 - 2**-53),
+    ),
+    "pareto": Law(
+        lambda x, shape, scale: mp.log(shape / x) - shape * mp.log(x / scale),
+        lambda x, shape, scale: hazard_tails(shape * mp.log(x / scale)),
+        [(3, 2), (0.01, 1e-300), (1e12, 7)],
+        (1e300,),
+    ),
+    "uniform": Law(
+        lambda x, loc, scale: -mp.log(scale),
+        lambda x, loc, scale: ((x - loc) / scale, (loc + scale - x) / scale),
+        [(1, 2), (-1, 1), (0, 1e300), (0.1, 0.7)],
+        (-1e-30, 1e-300),
+    ),
+}
