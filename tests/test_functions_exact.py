@@ -3,7 +3,8 @@
 import mpmath as mp
 import numpy as np
 import pytest
-from exact_laws import LAWS
+from support.laws import LAWS
+from support.models import MODELS
 
 import fastmle as fm
 
@@ -39,7 +40,7 @@ def test_density_and_tails(family, case):
     with mp.workdps(60):
         exact_case = [mp.mpf(value) for value in case]
         for i, x in enumerate(map(mp.mpf, values)):
-            logpdf = law.logpdf(x, *exact_case)
+            logpdf = (law.logpdf or MODELS[family.name].logpdf)(x, *exact_case)
             assert_near(found["logpdf"][i], logpdf, 1e-12 * max(1, abs(logpdf)), ("logpdf", x))
             if x == high or (x == low and not family.support.whole):
                 continue

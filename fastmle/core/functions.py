@@ -123,7 +123,7 @@ class _Law(NamedTuple):
 
     def ppf(self, q: Array, *params: Array) -> Array:
         low, high = self._ends(params)
-        out = np.where(q == 0, low, high).astype(np.float64)
+        out = np.asarray(np.where(q == 0, low, high), np.float64)
         return fill(out, (q > 0) & (q < 1), self.functions.ppf or self._search, q, *params)
 
     def _reaches(self, x: Array, q: Array, *params: Array) -> NDArray[np.bool_]:

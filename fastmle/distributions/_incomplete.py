@@ -93,6 +93,7 @@ def beta_cdf(a: Array, b: Array, x: Array, y: Array) -> Array:
     distance = a * y - b * x
     large = np.maximum(a, b) > _LARGE_SHAPE
     far = large & (np.abs(distance) > _FAR * np.sqrt(1 + 1 / (1 / a + 1 / b)))
+    far |= (np.minimum(x, y) < TINY) & ((distance > 0) == (x < y)) & (distance != 0)
     out = np.empty_like(x)
     fill(out, far & (distance > 0), lambda *own: np.exp(log_beta_cdf(*own)), a, b, x, y)
     fill(out, far & (distance < 0), lambda *own: -np.expm1(log_beta_cdf(*own)), b, a, y, x)

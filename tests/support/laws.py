@@ -1,7 +1,4 @@
-"""Each family's distribution in mpmath, and the parameters at which to compare with it.
-
-A law gives the log-density and both tails, (cdf, sf), at a value inside the support.
-"""
+"""The tails of each family in mpmath. A new family adds one `Law` to `LAWS`."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,10 +7,10 @@ import mpmath as mp
 
 
 class Law(NamedTuple):
-    logpdf: Callable
-    tails: Callable
+    tails: Callable  # (x, *parameters) -> (cdf, sf), for an x inside the support
     cases: list  # tuples of parameters
     far: tuple = ()  # more values, such as those where a tail underflows
+    logpdf: Callable | None = None  # if the family's `Model` has none
 
 
 def tails_by_quadrature(log_density, x, low, high):
@@ -35,10 +32,6 @@ def tails_by_quadrature(log_density, x, low, high):
     return (tail, 1 - tail) if step < 0 else (1 - tail, tail)
 
 
-def gamma_logpdf(x, shape, scale):
-    return (shape - 1) * mp.log(x / scale) - x / scale - mp.loggamma(shape) - mp.log(scale)
-
-
 def gamma_tails(x, shape, scale):
     if shape > 1000:
         constant = mp.loggamma(shape)
@@ -51,10 +44,6 @@ def gamma_tails(x, shape, scale):
 
 def log_beta(a, b):
     return mp.loggamma(a) + mp.loggamma(b) - mp.loggamma(a + b)
-
-
-def beta_logpdf(x, a, b):
-    return (a - 1) * mp.log(x) + (b - 1) * mp.log1p(-x) - log_beta(a, b)
 
 
 def beta_tails(x, a, b):
@@ -71,10 +60,6 @@ def beta_tails(x, a, b):
         return lower, 1 - lower
 
 
-def log_choose(n, k):
-    return mp.loggamma(n + 1) - mp.loggamma(k + 1) - mp.loggamma(n - k + 1)
-
-
 def normal_tails(z):
     return mp.ncdf(z), mp.ncdf(-z)
 
@@ -86,77 +71,65 @@ def hazard_tails(hazard):
 
 LAWS = {
     "bernoulli": Law(
-        lambda x, p: mp.log(p) if x else mp.log1p(-p),
         lambda x, p: (1 - p, p),
         [(0.3,), (1e-300,), (1 - 2**-53,)],
     ),
     "binomial": Law(
-        lambda x, n, p: log_choose(n, x) + x * mp.log(p) + (n - x) * mp.log1p(-p),
         lambda x, n, p: beta_tails(p, x + 1, n - x)[::-1],
         [(10, 0.3), (900, 0.99), (40, 1e-20), (1e12, 1e-11), (1e7, 0.5), (1e15, 0.3)],
         (0, 39),
     ),
     "geometric": Law(
-        lambda x, p: mp.log(p) + (x - 1) * mp.log1p(-p),
         lambda x, p: hazard_tails(-x * mp.log1p(-p)),
         [(0.25,), (1e-12,), (1e-200,), (1 - 1e-12,)],
         (1, 1e18),
     ),
     "negative_binomial": Law(
-        lambda x, k, p: log_choose(k + x - 1, x) + k * mp.log(p) + x * mp.log1p(-p),
         lambda x, k, p: beta_tails(p, k, x + 1),
         [(3.5, 0.4), (0.01, 1e-6), (1e10, 1 - 1e-9), (1e12, 0.2), (200, 1e-4)],
         (0, 1e10),
     ),
     "poisson": Law(
-        lambda x, rate: x * mp.log(rate) - rate - mp.loggamma(x + 1),
         lambda x, rate: gamma_tails(rate, x + 1, 1)[::-1],
         [(3.5,), (1e-200,), (80,), (1e7,), (1e15,)],
         (0, 5, 1e16),
     ),
     "hypergeometric": Law(
-        lambda x, size, marked: mp.log((marked if x else size - marked) / size),
         lambda x, size, marked: (1 - marked / size, marked / size),
         [(10, 3), (1e15, 1), (1e15, 1e15 - 1)],
+        logpdf=lambda x, size, marked: mp.log((marked if x else size - marked) / size),
     ),
     "normal": Law(
-        lambda x, loc, scale: mp.log(mp.npdf(x, loc, scale)),
         lambda x, loc, scale: normal_tails((x - loc) / scale),
         [(1, 2), (1e9, 1e-3), (-1e300, 1e299)],
         (-1e6, 1e12),
     ),
     "lognormal": Law(
-        lambda x, mu, sigma: mp.log(mp.npdf(mp.log(x), mu, sigma) / x),
         lambda x, mu, sigma: normal_tails((mp.log(x) - mu) / sigma),
         [(1, 0.5), (20, 1e-9), (-300, 10)],
         (1e-320, 1e300),
     ),
     "exponential": Law(
-        lambda x, scale: -x / scale - mp.log(scale),
         lambda x, scale: hazard_tails(x / scale),
         [(2,), (1e-290,), (1e300,)],
         (1e-300, 1e6),
     ),
     "gamma": Law(
-        gamma_logpdf,
         gamma_tails,
         [(2.5, 3), (1e-3, 1e200), (49, 1), (51, 1e-200), (900, 1), (1e8, 0.1), (1e18, 3)],
         (1e-300, 1e20),
     ),
     "beta": Law(
-        beta_logpdf,
         beta_tails,
         [(2, 5), (0.01, 0.02), (45, 30), (300, 0.5), (3, 1e12), (2e8, 5e8), (1e16, 3e16)],
         (1e-300, 0.5, 1 - 2**-53),
     ),
     "pareto": Law(
-        lambda x, shape, scale: mp.log(shape / x) - shape * mp.log(x / scale),
         lambda x, shape, scale: hazard_tails(shape * mp.log(x / scale)),
         [(3, 2), (0.01, 1e-300), (1e12, 7)],
         (1e300,),
     ),
     "uniform": Law(
-        lambda x, loc, scale: -mp.log(scale),
         lambda x, loc, scale: ((x - loc) / scale, (loc + scale - x) / scale),
         [(1, 2), (-1, 1), (0, 1e300), (0.1, 0.7)],
         (-1e-30, 1e-300),
