@@ -14,13 +14,17 @@ from .distributions.binomial import binomial
 from .distributions.exponential import exponential
 from .distributions.gamma import gamma
 from .distributions.geometric import geometric
+from .distributions.gumbel import gumbel
 from .distributions.hypergeometric import hypergeometric
+from .distributions.log_logistic import log_logistic
+from .distributions.logistic import logistic
 from .distributions.lognormal import lognormal
 from .distributions.negative_binomial import negative_binomial
 from .distributions.normal import normal
 from .distributions.pareto import pareto
 from .distributions.poisson import poisson
 from .distributions.uniform import uniform
+from .distributions.weibull import weibull
 
 __version__ = "0.1.0"
 
@@ -39,7 +43,10 @@ __all__ = [
     "families",
     "gamma",
     "geometric",
+    "gumbel",
     "hypergeometric",
+    "log_logistic",
+    "logistic",
     "lognormal",
     "negative_binomial",
     "normal",
@@ -48,4 +55,5 @@ __all__ = [
     "show_config",
     "stats",
     "uniform",
+    "weibull",
 ]

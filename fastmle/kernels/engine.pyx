@@ -2,9 +2,12 @@
 
 include "maths/vector.pxi"
 include "maths/elementary.pxi"
+include "maths/bulk.pxi"
 include "maths/wide.pxi"
 include "maths/special.pxi"
+include "maths/log_gamma.pxi"
 include "maths/roots.pxi"
+include "maths/newton.pxi"
 
 include "data/source.pxi"
 include "data/convert.pxi"
@@ -12,6 +15,7 @@ include "data/tiles.pxi"
 include "data/booleans.pxi"
 include "data/sums.pxi"
 include "data/scan.pxi"
+include "data/view.pxi"
 
 include "summary/survey.pxi"
 include "summary/careful.pxi"
@@ -38,5 +42,10 @@ include "families/beta.pxi"
 include "families/pareto.pxi"
 include "families/uniform.pxi"
 include "families/hypergeometric.pxi"
+include "families/location_scale.pxi"
+include "families/gumbel.pxi"
+include "families/weibull.pxi"
+include "families/logistic.pxi"
+include "families/log_logistic.pxi"
 
 VECTOR_LANES = LANES

@@ -103,3 +103,15 @@ cdef inline vec solve_for(
     cdef vec root = find_root(equation, context, start, fit.active & where, last_step)
     mark(fit, where & is_nan(root), NOT_CONVERGED)
     return root
+
+
+cdef vec invert(Fitting* fit, Falling function, vec target, vec start, mask where) noexcept nogil:
+    """As `solve_for`, for the argument at which a falling function takes a positive target."""
+    cdef Level level = Level(function, target)
+    return solve_for(fit, level_equation, &level, start, where)
+
+
+cdef void climb(Fitting* fit, const Problem* problem, mask where, Peak* peak) noexcept nogil:
+    """Maximize in the active lanes of `where`, and mark those that neither end nor escape."""
+    maximize(problem, fit.active & where, peak)
+    mark(fit, where & ~peak.found & ~peak.escaped, NOT_CONVERGED)

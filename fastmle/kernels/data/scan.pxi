@@ -77,7 +77,9 @@ cdef void sum_along(
     cdef Sums[8] sums
     cdef const Sums* by_lane[8]
     cdef unsigned wanted = lane_bits(sweep.arguments.wanted)
+    own.count = sweep.arguments.count
     own.options = sweep.arguments.options
+    own.context = sweep.arguments.context
     own.wanted = every_lane()
     for lane in range(<int>LANES):
         if not wanted >> lane & 1:
@@ -210,6 +212,7 @@ cdef void scan(
     mask wanted,
     Sums* sums,
     unsigned options=0,
+    const void* context=NULL,
 ) noexcept nogil:
     """Sum a statistic with `count` arguments over the samples; `wanted` needs at least one lane."""
     cdef int k
@@ -219,6 +222,7 @@ cdef void scan(
         arguments.values[k] = values[k]
     arguments.count = count
     arguments.options = options
+    arguments.context = context
     arguments.weight_unit = samples.weight_unit
     arguments.wanted = wanted
     if samples.tile != NULL:

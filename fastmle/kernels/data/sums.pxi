@@ -2,7 +2,7 @@
 
 cdef enum:
     MAX_SUMS = 16
-    MAX_ARGUMENTS = 6
+    MAX_ARGUMENTS = 9
     BOUNDS = 1 << MAX_SUMS  # in `Sums.used`: `low` and `high` are set
 
 
@@ -17,6 +17,7 @@ cdef struct Arguments:
     vec[MAX_ARGUMENTS] values  # each lane holds its own sample's
     int count
     unsigned options
+    const void* context  # whatever else a statistic needs that is the same in every lane
     vec weight_unit
     mask wanted
 

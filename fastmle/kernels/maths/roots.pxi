@@ -26,6 +26,19 @@ cdef inline Tangent log_mismatch(vec value, vec slope, vec target) noexcept nogi
     return tangent
 
 
+cdef inline Tangent halley_mismatch(vec value, vec slope, vec bend) noexcept nogil:
+    """Restate value = 1, for a value that rises like a power, so that the error falls by cubes.
+
+    `slope` and `bend` are its first two derivatives in the logarithm of the unknown.
+    """
+    cdef Tangent tangent
+    cdef vec power = slope / value
+    tangent.value = 2.0 * (1.0 - value) / (1.0 + value)
+    cdef vec correction = 0.5 * tangent.value * (bend / slope - power)
+    tangent.slope = -(power + clamp(correction, -0.5 * power, power))
+    return tangent
+
+
 cdef inline vec find_root(
     Equation equation, void* context, vec start, mask active, double last_step
 ) noexcept nogil:
@@ -64,3 +77,19 @@ cdef inline vec find_root(
         active = active & ~done
         x = select(active, proposal, x)
     return root
+
+
+ctypedef vec (*Falling)(vec unknown) noexcept nogil
+
+
+cdef struct Level:
+    Falling function
+    vec target
+
+
+cdef Tangent level_equation(vec unknown, mask _active, void* context) noexcept nogil:
+    """function(unknown) = target for a `Level` whose function is positive, cheap and falling."""
+    cdef Level* level = <Level*>context
+    cdef vec value = level.function(unknown)
+    cdef vec slope = (level.function(unknown * (1.0 + 1e-6)) - value) * 1e6
+    return log_mismatch(value, slope, level.target)

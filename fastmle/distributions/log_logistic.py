@@ -1,0 +1,28 @@
+"""The log-logistic family."""
+
+from typing import NamedTuple
+
+from ..core.arrays import Floats
+from ..core.domain import POSITIVE
+from ..core.family import Family
+
+
+class Params(NamedTuple):
+    """Log-logistic: survival 1 / (1 + (x / scale)^shape) for x > 0.
+
+    There is no location: "mle" is SciPy's `fisk.fit(x, floc=0)`. The mean exists for shape > 1
+    and the variance for shape > 2, so "moments" never gives less.
+    """
+
+    shape: Floats
+    scale: Floats
+
+
+log_logistic = Family(
+    "log_logistic",
+    Params,
+    support=POSITIVE,
+    domains={"shape": POSITIVE, "scale": POSITIVE},
+    scipy=lambda fit: ("fisk", {"c": fit.params.shape, "scale": fit.params.scale}),
+    summarizes=False,
+)

@@ -1,0 +1,34 @@
+# Logarithms and exponentials for the loops of solvers: as accurate as the elementary ones, and
+# about twice as fast because they leave out the ends of the range.
+
+cdef extern from *:
+    const double SQRT_HALF "0.7071067811865476"
+
+
+cdef inline vec log_over(vec x, Split origin) noexcept nogil:
+    """ln(x / origin) for a finite x > 0, with one division and no overflow."""
+    cdef vec lowered = origin.exponent + (TWO_TO_52 + 1023.0)
+    cdef mask tiny = x < DBL_MIN
+    if any_of(tiny):
+        x = select(tiny, x * TWO_TO_52, x)
+        lowered = lowered + select(tiny, 52.0, 0.0)
+    # As `split_normal`, but with the mantissa near the origin's, so that their difference is exact.
+    cdef words least = to_words(origin.mantissa * SQRT_HALF)
+    cdef words shifted = to_words(x) + (words(ONE_BITS) - least)
+    cdef vec mantissa = from_words((shifted & words(FRACTION_BITS)) + least)
+    cdef vec exponent = from_words((shifted >> 52) | to_words(vec(TWO_TO_52))) - lowered
+    cdef vec s = (mantissa - origin.mantissa) / (mantissa + origin.mantissa)
+    cdef vec square = s * s
+    return multiply_add(
+        s, multiply_add(square, polynomial(square, ATANH_SERIES, 10), 2.0), exponent * LN2
+    )
+
+
+cdef inline vec raised_exp(vec x, double power) noexcept nogil:
+    """exp(x) * 2^power for a whole power, where the result lies between 1e-305 and 1e305."""
+    cdef double magic = 1.5 * TWO_TO_52 + 1023.0 + power
+    cdef vec biased = multiply_add(x, 1.0 / LN2, magic)
+    cdef vec exponent = biased - magic
+    cdef vec r = multiply_add(exponent, -LN2_TAIL, multiply_add(exponent, -LN2_HEAD, x))
+    cdef vec whole = from_words(to_words(biased) << 52)
+    return multiply_add(multiply_add(r * r, polynomial(r, EXP_SERIES, 12), r), whole, whole)
