@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
+from ..core.functions import Functions
+from ._transforms import location_scale
 
 
 class Params(NamedTuple):
@@ -17,11 +21,22 @@ class Params(NamedTuple):
     scale: Floats
 
 
+STANDARD = Functions(
+    logpdf=lambda z: -z - np.exp(-z),
+    cdf=lambda z: np.exp(-np.exp(-z)),
+    sf=lambda z: -np.expm1(-np.exp(-z)),
+    far_logcdf=lambda z: -np.exp(-z),
+    far_logsf=np.negative,
+    ppf=lambda q: -np.log(-np.log(q)),
+)
+FUNCTIONS = location_scale(STANDARD)
+
 gumbel = Family(
     "gumbel",
     Params,
     support=REAL,
     domains={"loc": REAL, "scale": POSITIVE},
+    functions=FUNCTIONS,
     scipy=lambda fit: ("gumbel_r", fit.params._asdict()),
     summarizes=False,
 )

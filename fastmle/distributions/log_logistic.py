@@ -5,6 +5,8 @@ from typing import NamedTuple
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE
 from ..core.family import Family
+from ._transforms import log_location_scale
+from .logistic import STANDARD
 
 
 class Params(NamedTuple):
@@ -18,11 +20,14 @@ class Params(NamedTuple):
     scale: Floats
 
 
+FUNCTIONS = log_location_scale(STANDARD)
+
 log_logistic = Family(
     "log_logistic",
     Params,
     support=POSITIVE,
     domains={"shape": POSITIVE, "scale": POSITIVE},
+    functions=FUNCTIONS,
     scipy=lambda fit: ("fisk", {"c": fit.params.shape, "scale": fit.params.scale}),
     summarizes=False,
 )

@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE
 from ..core.family import Family
+from ..core.functions import Functions
+from ._transforms import log_location_scale
 
 
 class Params(NamedTuple):
@@ -18,11 +22,23 @@ class Params(NamedTuple):
     scale: Floats
 
 
+# The Gumbel distribution for minima.
+STANDARD = Functions(
+    logpdf=lambda z: z - np.exp(z),
+    cdf=lambda z: -np.expm1(-np.exp(z)),
+    sf=lambda z: np.exp(-np.exp(z)),
+    far_logcdf=np.positive,
+    far_logsf=lambda z: -np.exp(z),
+    ppf=lambda q: np.log(-np.log1p(-q)),
+)
+FUNCTIONS = log_location_scale(STANDARD)
+
 weibull = Family(
     "weibull",
     Params,
     support=POSITIVE,
     domains={"shape": POSITIVE, "scale": POSITIVE},
+    functions=FUNCTIONS,
     scipy=lambda fit: ("weibull_min", {"c": fit.params.shape, "scale": fit.params.scale}),
     summarizes=False,
 )
