@@ -1,5 +1,8 @@
 """Maximum likelihood estimation at the speed of memory."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from . import stats
 from .core.config import show_config
 from .core.constraints import OneOf
@@ -26,15 +29,20 @@ from .distributions.poisson import poisson
 from .distributions.uniform import uniform
 from .distributions.weibull import weibull
 
+if TYPE_CHECKING:
+    from .simulation import Estimator, Study, simulate
+
 __version__ = "0.1.0"
 
 __all__ = [
     "DataError",
+    "Estimator",
     "Family",
     "Fit",
     "FitWarning",
     "OneOf",
     "Status",
+    "Study",
     "Suffstats",
     "bernoulli",
     "beta",
@@ -53,7 +61,21 @@ __all__ = [
     "pareto",
     "poisson",
     "show_config",
+    "simulate",
     "stats",
     "uniform",
     "weibull",
 ]
+
+# Names whose modules are imported on first use, which keeps `import fastmle` light.
+_LAZY = dict.fromkeys(["Estimator", "Study", "simulate"], "simulation")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_LAZY})

@@ -102,10 +102,12 @@ class Estimation:
             return unwrap(value)
         return unwrap(np.broadcast_to(value.reshape(()), shape))
 
-    def results(self, n: NDArray[np.float64] | None, lineup: Lineup) -> Results:
+    def results(
+        self, n: NDArray[np.float64] | None, lineup: Lineup, *, warns: bool = True
+    ) -> Results:
         """Warn of estimates that are of no use, and return everything; `n` if none was counted."""
         job, names = self.job, self.model.parameters
-        if any(troubled := job.troubled[: Status.INVALID]):
+        if warns and any(troubled := job.troubled[: Status.INVALID]):
             warn(
                 f"{self.model.name}: {sum(troubled)} of {self.grid.count} samples have an estimate "
                 f"that is not finite or an unbounded likelihood ({describe_counts(troubled)})"
@@ -134,7 +136,7 @@ class Estimation:
         )
 
 
-def estimate_from_data(
+def start_job(
     model: Model[Any],
     x: object,
     method: str,
@@ -143,8 +145,8 @@ def estimate_from_data(
     *,
     loglik: bool = False,
     count: bool = False,
-) -> Results:
-    """Fit each sample of `x`."""
+) -> tuple[Estimation, Samples, engine.Data]:
+    """Check the input and allocate the outputs, leaving `Estimation.job` ready to run."""
     estimation = Estimation(model, method, given, loglik)
     samples = Samples(x, options)
     as_given = {}
@@ -156,8 +158,26 @@ def estimate_from_data(
     varies = options.errors == "mark" or options.nan_policy == "omit"
     varies = varies or samples.weights is not None or bool(samples.masks)
     estimation.prepare(job, samples.grid, count=count and varies, as_given=as_given)
-    samples.run(job, data)
-    if options.errors == "raise" and job.troubled[Status.INVALID]:
+    return estimation, samples, data
+
+
+def estimate_from_data(
+    model: Model[Any],
+    x: object,
+    method: str,
+    given: Mapping[str, Constraint],
+    options: Options,
+    *,
+    loglik: bool = False,
+    count: bool = False,
+    warns: bool = True,
+) -> Results:
+    """Fit each sample of `x`."""
+    estimation, samples, data = start_job(
+        model, x, method, given, options, loglik=loglik, count=count
+    )
+    samples.run(estimation.job, data)
+    if options.errors == "raise" and estimation.job.troubled[Status.INVALID]:
         raise explain(model, samples, *estimation.first_invalid())
-    n = np.array(float(samples.length)) if count and not varies else None
-    return estimation.results(n, Lineup(samples.axes, tuple(as_given)))
+    n = np.array(float(samples.length)) if count and estimation.n is None else None
+    return estimation.results(n, Lineup(samples.axes, tuple(estimation.as_given)), warns=warns)

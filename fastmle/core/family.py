@@ -16,6 +16,7 @@ from .options import HARMLESS, LAST, Axis, Errors, NanPolicy, Options
 from .registry import FAMILIES, as_family
 from .status import Status
 from .suffstats import Suffstats, summarize
+from .theory import Case, Exact, Theory
 
 _STATUSES = tuple(Status)
 
@@ -25,7 +26,9 @@ class Family(Model[P]):
 
     Beyond the record of a `Model`, `scipy` gives the name and the arguments of the same
     distribution in `scipy.stats`, `functions` its formulas, and `summarizes` says whether a
-    summary of fixed size is sufficient. The docstring of `params` describes the family.
+    summary of fixed size is sufficient. The docstring of `params` describes the family. `mean` and
+    `variance` take the parameters, then `Fit.limit` if the family has one. `theory` knows the exact
+    bias and variance of some estimators.
     """
 
     def __init__(
@@ -35,6 +38,9 @@ class Family(Model[P]):
         *,
         scipy: Callable[[Fit[P]], tuple[str, dict[str, Any]]],
         functions: Functions,
+        mean: Callable[..., Floats] | None = None,
+        variance: Callable[..., Floats] | None = None,
+        theory: Theory | None = None,
         summarizes: bool = True,
         **record: Any,
     ) -> None:
@@ -42,6 +48,8 @@ class Family(Model[P]):
         self.__doc__ = params.__doc__
         self._scipy = scipy
         self.functions = functions
+        self._moments = {"mean": mean, "variance": variance}
+        self._theory = theory
         self.summarizes = summarizes
         FAMILIES[name] = self
 
@@ -174,6 +182,42 @@ class Family(Model[P]):
         }
         self.check_together(params)
         return params
+
+    def sample(
+        self,
+        size: int | tuple[int, ...] | None,
+        *,
+        rng: Any = None,
+        workers: int | None = None,
+        **params: ArrayLike,
+    ) -> Any:
+        """Return random draws: int64 for counts, otherwise float64.
+
+        Parameters
+        ----------
+        size
+            The shape of the result; None takes that of the parameters. The hypergeometric's draws
+            are without replacement along the last axis.
+        rng
+            Whatever `np.random.default_rng` takes. It seeds the library's own generator.
+        workers
+            The number of threads, which never changes a result.
+        **params
+            Every parameter: a number, or an array that broadcasts to `size`.
+        """
+        from .sampling import draw
+
+        return draw(self, size, params, rng, workers)
+
+    def moment(self, name: str, params: P, limit: Floats) -> Floats:
+        """Return the distribution's "mean" or "variance" at parameters that are NumPy values."""
+        if (formula := self._moments[name]) is None:
+            raise ValueError(f"{self.name} has no {name}")
+        return formula(*params, *[limit] * self.has_limit)
+
+    def exact(self, case: Case) -> Exact | None:
+        """Return the bias and variance of an estimator, if theory gives them."""
+        return self._theory(case) if self._theory else None
 
     def to_scipy(self, fit: Fit[P]) -> Any:
         """Return a fit of this family as a frozen `scipy.stats` distribution."""

@@ -31,6 +31,7 @@ class Model(Generic[P]):
     and `conflict` says how else data can contradict them. `per_value` names a parameter that must
     be known and may differ between the values of a sample. `ties` maps a parameter that can have
     many maximizers to the one that is then known. `has_limit` says that `Fit.limit` is reported.
+    `drawn_from` names the size of the population, if a sample is drawn without replacement.
     """
 
     def __init__(
@@ -46,6 +47,7 @@ class Model(Generic[P]):
         per_value: str | None = None,
         ties: Mapping[str, str] | None = None,
         has_limit: bool = False,
+        drawn_from: str | None = None,
     ) -> None:
         self.name = name
         self.Params: Any = params
@@ -60,6 +62,7 @@ class Model(Generic[P]):
         self.per_value = per_value
         self.ties = ties or {}
         self.has_limit = has_limit
+        self.drawn_from = drawn_from
         self.plan = cache(self._plan)
 
     def check_names(self, names: Iterable[str]) -> None:

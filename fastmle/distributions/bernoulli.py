@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import BINARY, PROBABILITY
 from ..core.family import Family
 from ..core.functions import Functions, point
+from ..core.theory import Case, Exact, sample_mean
 
 
 class Params(NamedTuple):
@@ -27,6 +28,19 @@ FUNCTIONS = Functions(
     limits=lambda p, limit: point((p == 0) | (p == 1), p),
 )
 
+
+def _theory(case: Case) -> Exact | None:
+    (p,), n = case.truth, case.n
+    if case.target == "variance":
+        return None
+    if not case.sets:
+        return sample_mean(p * (1 - p), n)
+    if case.sets["p"].values != (0.5, 1.0):
+        return None
+    # The estimate is 1 if every trial succeeds, and otherwise 1/2.
+    return Exact(0.5 - p + p**n / 2, p**n * (1 - p**n) / 4)
+
+
 bernoulli = Family(
     "bernoulli",
     Params,
@@ -34,4 +48,7 @@ bernoulli = Family(
     domains={"p": PROBABILITY},
     functions=FUNCTIONS,
     scipy=lambda fit: ("bernoulli", {"p": fit.params.p}),
+    mean=lambda p: p,
+    variance=lambda p: p * (1 - p),
+    theory=_theory,
 )

@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import OPEN_UNIT, POSITIVE
 from ..core.family import Family
 from ..core.functions import Functions, point
+from ..core.theory import Case, Exact, inverse_gamma
 from ._incomplete import beta_cdf, log_beta_cdf, log_beta_weight
 from ._special import special
 
@@ -33,6 +34,16 @@ FUNCTIONS = Functions(
     limits=lambda a, b, limit: point(a == np.inf, limit),
 )
 
+
+def _theory(case: Case) -> Exact | None:
+    """With the other parameter known to be 1, the MLE is n over a sum of exponentials."""
+    other = {"a": "b", "b": "a"}.get(case.target, "")
+    if case.method == "mle" and not case.sets and other in case.known:
+        value, fixed = getattr(case.truth, case.target), getattr(case.truth, other)
+        return inverse_gamma(value, case.n, case.n) if fixed == 1 else None
+    return None
+
+
 beta = Family(
     "beta",
     Params,
@@ -41,4 +52,7 @@ beta = Family(
     functions=FUNCTIONS,
     has_limit=True,
     scipy=lambda fit: ("beta", fit.params._asdict()),
+    mean=lambda a, b, limit: np.where(a == np.inf, limit, a / (a + b)),
+    variance=lambda a, b, limit: np.where(a == np.inf, 0.0, a * b / (a + b) ** 2 / (a + b + 1)),
+    theory=_theory,
 )

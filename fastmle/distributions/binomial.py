@@ -6,6 +6,7 @@ from ..core.arrays import Floats
 from ..core.domain import COUNTS, PROBABILITY
 from ..core.family import Family
 from ..core.functions import Functions, point
+from ..core.theory import Case, Exact, sample_mean
 from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
 from ._special import log_binomial
 
@@ -32,6 +33,14 @@ FUNCTIONS = Functions(
     limits=lambda trials, p, limit: point((p == 0) | (p == 1) | (trials == 0), trials * p),
 )
 
+
+def _theory(case: Case) -> Exact | None:
+    trials, p = case.truth
+    if case.sets or case.target == "variance" or not trials:
+        return None
+    return sample_mean(p * (1 - p) * (trials if case.target == "mean" else 1 / trials), case.n)
+
+
 binomial = Family(
     "binomial",
     Params,
@@ -40,4 +49,7 @@ binomial = Family(
     functions=FUNCTIONS,
     scipy=lambda fit: ("binom", {"n": fit.params.trials, "p": fit.params.p}),
     per_value="trials",
+    mean=lambda trials, p: trials * p,
+    variance=lambda trials, p: trials * p * (1 - p),
+    theory=_theory,
 )

@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import NON_NEGATIVE, POSITIVE
 from ..core.family import Family
 from ..core.functions import Functions
+from ..core.theory import Case, Exact, sample_mean
 from ._special import log_ratio
 from ._transforms import scaled
 
@@ -31,6 +32,12 @@ STANDARD = Functions(
 )
 FUNCTIONS = scaled(STANDARD)._replace(far_logcdf=log_ratio)
 
+
+def _theory(case: Case) -> Exact | None:
+    (scale,) = case.truth
+    return None if case.sets or case.target == "variance" else sample_mean(scale * scale, case.n)
+
+
 exponential = Family(
     "exponential",
     Params,
@@ -38,4 +45,7 @@ exponential = Family(
     domains={"scale": POSITIVE},
     functions=FUNCTIONS,
     scipy=lambda fit: ("expon", fit.params._asdict()),
+    mean=lambda scale: scale,
+    variance=lambda scale: scale * scale,
+    theory=_theory,
 )

@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import POSITIVE
 from ..core.family import Family
 from ..core.functions import Functions, point
+from ..core.theory import Case, Exact, sample_mean
 from ._incomplete import gamma_cdf, gamma_sf, log_gamma_tail, log_gamma_weight
 from ._special import special
 
@@ -33,6 +34,18 @@ FUNCTIONS = Functions(
     limits=lambda shape, scale, limit: point(shape == np.inf, limit),
 )
 
+
+def _theory(case: Case) -> Exact | None:
+    shape, scale = case.truth
+    if case.sets:
+        return None
+    if case.target == "mean" and (case.method == "moments" or "scale" not in case.known):
+        return sample_mean(shape * scale * scale, case.n)
+    if case.target == "scale" and "shape" in case.known:
+        return sample_mean(scale * scale / shape, case.n)
+    return None
+
+
 gamma = Family(
     "gamma",
     Params,
@@ -41,4 +54,7 @@ gamma = Family(
     functions=FUNCTIONS,
     has_limit=True,
     scipy=lambda fit: ("gamma", {"a": fit.params.shape, "scale": fit.params.scale}),
+    mean=lambda shape, scale, limit: np.where(shape == np.inf, limit, shape * scale),
+    variance=lambda shape, scale, limit: np.where(shape == np.inf, 0.0, shape * scale * scale),
+    theory=_theory,
 )

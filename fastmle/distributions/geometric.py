@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import Domain
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
+from ..core.theory import Case, Exact, sample_mean
 
 
 class Params(NamedTuple):
@@ -32,6 +33,12 @@ FUNCTIONS = Functions(
     limits=lambda p, limit: point(p == 1, 1.0),
 )
 
+
+def _theory(case: Case) -> Exact | None:
+    (p,) = case.truth
+    return None if case.sets or case.target != "mean" else sample_mean((1 - p) / p / p, case.n)
+
+
 geometric = Family(
     "geometric",
     Params,
@@ -39,4 +46,7 @@ geometric = Family(
     domains={"p": Domain(0, 1, "(]")},
     functions=FUNCTIONS,
     scipy=lambda fit: ("geom", {"p": fit.params.p}),
+    mean=lambda p: 1 / p,
+    variance=lambda p: (1 - p) / p / p,
+    theory=_theory,
 )

@@ -14,6 +14,7 @@ from ..core.fit import Fit
 from ..core.functions import Functions, point
 from ..core.options import Errors
 from ..core.status import DataError
+from ..core.theory import Case, Exact, sample_mean
 from ._special import log_ratio
 
 
@@ -88,6 +89,18 @@ FUNCTIONS = Functions(
     limits=lambda size, marked, limit: point(marked / size % 1 == 0, marked / size),
 )
 
+
+def _theory(case: Case) -> Exact | None:
+    """The cases in which an estimate is the share of marked draws, or a multiple of it."""
+    (population, marked), n = case.truth, case.n
+    rounds = "population" in case.known and population % n
+    if case.method != "moments" or case.target not in ("mean", "marked") or rounds or not marked:
+        return None
+    p = marked / population
+    variance = p * (1 - p) * (population - n) / max(population - 1, 1)
+    return sample_mean(variance * (population**2 if case.target == "marked" else 1), n)
+
+
 hypergeometric = Hypergeometric(
     "hypergeometric",
     Params,
@@ -101,4 +114,8 @@ hypergeometric = Hypergeometric(
     requires={"chapman": "marked"},
     conflict="draws are whole, and cannot outnumber the marked or the unmarked objects",
     ties={"population": "marked", "marked": "population"},
+    mean=lambda population, marked: marked / population,
+    variance=lambda population, marked: marked / population * (1 - marked / population),
+    theory=_theory,
+    drawn_from="population",
 )

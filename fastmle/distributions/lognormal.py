@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
+from ..core.theory import Case, Exact, root_chi_squared, sample_mean
 from ._special import log_less
 from ._transforms import transformed
 from .normal import STANDARD
@@ -31,6 +32,16 @@ FUNCTIONS = transformed(
     collapse=lambda mu, sigma: (sigma == 0, np.exp(mu)),
 )
 
+
+def _theory(case: Case) -> Exact | None:
+    sigma, n = case.truth.sigma, case.n
+    if case.sets or case.method != "mle":
+        return None
+    if case.target == "sigma":
+        return root_chi_squared(sigma, n if "mu" in case.known else n - 1, n)
+    return sample_mean(sigma * sigma, n) if case.target == "mu" else None
+
+
 lognormal = Family(
     "lognormal",
     Params,
@@ -38,4 +49,7 @@ lognormal = Family(
     domains={"mu": REAL, "sigma": POSITIVE},
     functions=FUNCTIONS,
     scipy=lambda fit: ("lognorm", {"s": fit.params.sigma, "scale": np.exp(fit.params.mu)}),
+    mean=lambda mu, sigma: np.exp(mu + sigma**2 / 2),
+    variance=lambda mu, sigma: np.expm1(sigma**2) * np.exp(2 * mu + sigma**2),
+    theory=_theory,
 )

@@ -9,6 +9,7 @@ from ..core.domain import COUNTS, OPEN_UNIT, POSITIVE
 from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Array, Functions, Limit, point
+from ..core.theory import Case, Exact, sample_mean
 from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
 from ._special import log_binomial, log_ratio
 from .poisson import FUNCTIONS as POISSON
@@ -56,6 +57,15 @@ FUNCTIONS = Functions(
     limits=_limits,
 )
 
+
+def _theory(case: Case) -> Exact | None:
+    shape, p = case.truth
+    matches_mean = "p" not in case.known if case.method == "mle" else len(case.known) == 1
+    if case.target == "mean" and matches_mean and not case.sets:
+        return sample_mean(shape * (1 - p) / p / p, case.n)
+    return None
+
+
 negative_binomial = Family(
     "negative_binomial",
     Params,
@@ -65,4 +75,7 @@ negative_binomial = Family(
     scipy=_scipy,
     summarizes=False,
     has_limit=True,
+    mean=lambda shape, p, rate: np.where(shape == np.inf, rate, shape * (1 - p) / p),
+    variance=lambda shape, p, rate: np.where(shape == np.inf, rate, shape * (1 - p) / p / p),
+    theory=_theory,
 )

@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
 from ..core.functions import Functions
+from ..core.theory import Case, Exact, root_chi_squared, sample_mean
 from ._special import special
 from ._transforms import location_scale
 
@@ -33,6 +34,24 @@ STANDARD = Functions(
 )
 FUNCTIONS = location_scale(STANDARD)
 
+
+def _theory(case: Case) -> Exact | None:
+    scale, n = case.truth.scale, case.n
+    freedom = n if "loc" in case.known else n - 1
+    divisor = freedom if case.method == "bessel" else n
+    if case.sets or not divisor:
+        return None
+    variance = scale * scale
+    if case.target in ("loc", "mean"):
+        return Exact(0.0, 0.0) if "loc" in case.known else sample_mean(variance, n)
+    if "scale" in case.known:
+        return Exact(0.0, 0.0)
+    if case.target == "scale":
+        return root_chi_squared(scale, freedom, divisor)
+    share = variance / divisor
+    return Exact((freedom - divisor) * share, 2 * freedom * share * share)
+
+
 normal = Family(
     "normal",
     Params,
@@ -40,4 +59,7 @@ normal = Family(
     domains={"loc": REAL, "scale": POSITIVE},
     functions=FUNCTIONS,
     scipy=lambda fit: ("norm", fit.params._asdict()),
+    mean=lambda loc, scale: loc,
+    variance=lambda loc, scale: scale * scale,
+    theory=_theory,
 )

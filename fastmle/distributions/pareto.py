@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE, Domain
 from ..core.family import Family
+from ..core.theory import Case, Exact, inverse_gamma, over
 from ._transforms import log_location_scale
 from .exponential import STANDARD
 
@@ -21,6 +24,27 @@ class Params(NamedTuple):
 
 FUNCTIONS = log_location_scale(STANDARD)
 
+
+def _theory(case: Case) -> Exact | None:
+    (shape, scale), n = case.truth, case.n
+    if case.sets or case.method == "moments":
+        return None
+    if case.target == "shape":
+        terms = n if "scale" in case.known else n - 1
+        numerator = n if case.method == "mle" else terms - 1
+        return inverse_gamma(shape, numerator, terms) if min(terms, numerator) > 0 else None
+    if case.target != "scale":
+        return None
+    # The minimum is Pareto, with n times the shape.
+    steep = n * shape
+    if case.method == "mle":
+        bias = over(scale, steep - 1)
+        return Exact(bias, over(bias * bias * steep, steep - 2))
+    if "shape" in case.known and steep > 1:
+        return Exact(0.0, over(scale * scale, steep, steep - 2))
+    return None
+
+
 pareto = Family(
     "pareto",
     Params,
@@ -30,4 +54,9 @@ pareto = Family(
     scipy=lambda fit: ("pareto", {"b": fit.params.shape, "scale": fit.params.scale}),
     narrow=lambda scale=None, **_: POSITIVE if scale is None else Domain(scale),
     conflict="no value can be below the scale",
+    mean=lambda shape, scale: np.where(shape <= 1, np.inf, scale / (1 - 1 / shape)),
+    variance=lambda shape, scale: np.where(
+        shape <= 2, np.inf, (scale / (shape - 1)) ** 2 / (1 - 2 / shape)
+    ),
+    theory=_theory,
 )

@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import COUNTS, NON_NEGATIVE
 from ..core.family import Family
 from ..core.functions import Functions, point
+from ..core.theory import Case, Exact, sample_mean
 from ._incomplete import gamma_cdf, gamma_sf, log_gamma_tail, skewed_guess
 from ._special import log_poisson
 
@@ -32,6 +33,16 @@ FUNCTIONS = Functions(
     limits=lambda rate, limit: point(rate == 0, 0.0),
 )
 
+
+def _theory(case: Case) -> Exact | None:
+    (rate,), n = case.truth, case.n
+    if case.sets:
+        return None
+    if case.method != "variance":
+        return sample_mean(rate, n)
+    return Exact(0.0, rate / n + 2 * rate * rate / (n - 1)) if n > 1 else None
+
+
 poisson = Family(
     "poisson",
     Params,
@@ -39,4 +50,7 @@ poisson = Family(
     domains={"rate": NON_NEGATIVE},
     functions=FUNCTIONS,
     scipy=lambda fit: ("poisson", {"mu": fit.params.rate}),
+    mean=lambda rate: rate,
+    variance=lambda rate: rate,
+    theory=_theory,
 )

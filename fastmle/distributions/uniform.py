@@ -9,6 +9,7 @@ from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL, Domain
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
+from ..core.theory import Case, Exact, sample_mean
 from ._special import log_ratio
 
 
@@ -42,6 +43,39 @@ FUNCTIONS = Functions(
     limits=lambda loc, scale, limit: point(scale == 0, loc),
 )
 
+
+def _unit_theory(method: str, target: str, known: frozenset[str], n: int) -> Exact | None:
+    """The theory for a scale of 1."""
+    extreme = n / ((n + 1) ** 2 * (n + 2))
+    if method == "moments":
+        if target == "mean" or "scale" in known:
+            return sample_mean(1 / 12, n)
+        return sample_mean(1 / 3, n) if "loc" in known else None
+    if "scale" in known or (target == "mean" and not known):
+        return Exact(0.0, 1 / (2 * (n + 1) * (n + 2)))
+    if target == "mean":
+        return None
+    if "loc" in known:
+        return {
+            "mle": Exact(-1 / (n + 1), extreme),
+            "unbiased": Exact(0.0, 1 / (n * (n + 2))),
+            "minimum": Exact(0.0, n / (n + 2)),
+        }[method]
+    if method == "mle":
+        span = Exact(-2 / (n + 1), 2 * extreme * (n - 1) / n)
+        return Exact(1 / (n + 1), extreme) if target == "loc" else span
+    if n == 1:
+        return None
+    return Exact(0.0, (n / (n + 1) if target == "loc" else 2) / ((n - 1) * (n + 2)))
+
+
+def _theory(case: Case) -> Exact | None:
+    if case.sets or case.target == "variance":
+        return None
+    unit, scale = _unit_theory(case.method, case.target, case.known, case.n), case.truth.scale
+    return unit and Exact(unit.bias * scale, unit.variance * scale * scale)
+
+
 uniform = Family(
     "uniform",
     Params,
@@ -53,4 +87,7 @@ uniform = Family(
     narrow=lambda loc=None, scale=inf: REAL if loc is None else Domain(loc, loc + scale),
     conflict="all values must fit between loc and loc + scale",
     ties={"loc": "scale"},
+    mean=lambda loc, scale: loc + scale / 2,
+    variance=lambda loc, scale: scale * scale / 12,
+    theory=_theory,
 )

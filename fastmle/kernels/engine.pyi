@@ -16,6 +16,7 @@ class _Domain(Protocol):
     def whole(self) -> bool: ...
 
 KERNELS: dict[str, Kernel]
+RUN_JOB: object
 SUMMARY_FIELDS: dict[str, int]
 VECTOR_LANES: int
 

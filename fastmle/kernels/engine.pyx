@@ -27,6 +27,7 @@ include "plan.pxi"
 include "quick.pxi"
 include "jobs.pxi"
 include "pointwise.pxi"
+include "entry.pxi"
 
 include "families/statistics.pxi"
 include "families/bernoulli.pxi"

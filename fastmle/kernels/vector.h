@@ -50,6 +50,10 @@ FASTMLE_INLINE vec fused(vec a, vec b, vec c) {
 
 FASTMLE_INLINE words to_words(vec x) { return xsimd::bitwise_cast<uint64_t>(x); }
 FASTMLE_INLINE vec from_words(words x) { return xsimd::bitwise_cast<double>(x); }
+FASTMLE_INLINE words rotate_24(words x) {
+    auto bits = (native<uint64_t>::type)words::register_type(x);
+    return (words::register_type)(bits << 24 | bits >> 40);
+}
 FASTMLE_INLINE unsigned lane_bits(mask where) { return where.mask(); }
 FASTMLE_INLINE void store(void *to, vec x) { x.store_unaligned(static_cast<double *>(to)); }
 FASTMLE_INLINE void prefetch(const char *address) { __builtin_prefetch(address); }

@@ -77,6 +77,7 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
 
     words to_words(vec)
     vec from_words(words)
+    words rotate_24(words)
     unsigned lane_bits(mask)
     vec load[T](const T*)
     void store(void*, vec)

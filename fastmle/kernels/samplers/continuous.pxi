@@ -1,0 +1,85 @@
+# The samplers of the continuous families. `given` holds the parameters in the family's order.
+
+cdef extern from *:
+    const double SMALLEST "0x1p-1074"
+
+
+cdef inline vec positive(vec x) noexcept nogil:
+    """Round a draw that underflowed to the nearest float64 in the support."""
+    return larger(x, SMALLEST)
+
+
+cdef inline vec located(vec variate, vec loc, vec scale, vec _c) noexcept nogil:
+    return multiply_add(variate, scale, loc)
+
+
+cdef inline vec rescaled(vec variate, vec scale, vec _b, vec _c) noexcept nogil:
+    return variate * scale
+
+
+cdef void draw_uniform(Source* source, Given given, vec* out, int count) noexcept nogil:
+    uniforms(source, out, count)
+    transform(located, given, out, count)
+
+
+cdef void draw_normal(Source* source, Given given, vec* out, int count) noexcept nogil:
+    normals(source, out, count)
+    transform(located, given, out, count)
+
+
+cdef inline vec lognormal(vec normal, vec mu, vec sigma, vec _c) noexcept nogil:
+    return positive(exp(multiply_add(normal, sigma, mu)))
+
+
+cdef void draw_lognormal(Source* source, Given given, vec* out, int count) noexcept nogil:
+    normals(source, out, count)
+    transform(lognormal, given, out, count)
+
+
+cdef void draw_exponential(Source* source, Given given, vec* out, int count) noexcept nogil:
+    exponentials(source, out, count)
+    transform(rescaled, given, out, count)
+
+
+cdef inline vec pareto(vec exponential, vec shape, vec scale, vec _c) noexcept nogil:
+    return scale * exp(exponential / shape)
+
+
+cdef void draw_pareto(Source* source, Given given, vec* out, int count) noexcept nogil:
+    exponentials(source, out, count)
+    transform(pareto, given, out, count)
+
+
+cdef void draw_gamma(Source* source, Given given, vec* out, int count) noexcept nogil:
+    gammas(source, given[0], given[1], out, count)
+    derived(positive, parameter_of(out, -1), out, count)
+
+
+cdef void draw_beta(Source* source, Given given, vec* out, int count) noexcept nogil:
+    """The share of the first of two gamma variates in their sum."""
+    cdef vec[CHUNK] other, exponent, other_exponent
+    cdef bint small_a = gamma_parts(source, given[0], out, exponent, count)
+    cdef bint small_b = gamma_parts(source, given[1], other, other_exponent, count)
+    cdef vec first, second, lead, factor
+    cdef int i
+    for i in range(count):
+        # Halved, so that the sum cannot overflow.
+        first = out[i] * 0.5
+        second = other[i] * 0.5
+        if small_a or small_b:
+            lead = other_exponent[i] if small_b else vec(0.0)
+            if small_a:
+                lead = lead - exponent[i]
+            factor = exp(-magnitude(lead))
+            first = select(lead < 0.0, first * factor, first)
+            second = select(lead < 0.0, second, second * factor)
+        out[i] = smaller(positive(first / (first + second)), 1.0 - 0.5 * DBL_EPSILON)
+
+
+register("uniform", draw_uniform)
+register("normal", draw_normal)
+register("lognormal", draw_lognormal)
+register("exponential", draw_exponential)
+register("pareto", draw_pareto)
+register("gamma", draw_gamma)
+register("beta", draw_beta)

@@ -1,0 +1,54 @@
+# Draws without replacement. Dealing turns uniform variates into 1 for a marked object and 0 for
+# another.
+
+
+cdef struct Urn:
+    Py_ssize_t drawn
+    int64_t marked
+
+
+cdef void deal_in_turn(
+    Urn* urn, Given given, Py_ssize_t n, double* out, Py_ssize_t count
+) noexcept nogil:
+    """Deal samples of n that lie one after another; `urn` carries one on to the next call."""
+    cdef Py_ssize_t i, stop, start = 0
+    cdef int64_t marked, hit
+    cdef double objects
+    while start < count:
+        if urn.drawn == 0:
+            urn.marked = <int64_t>scalars(given[1].values)[start & given[1].varies]
+        objects = scalars(given[0].values)[start & given[0].varies] - urn.drawn
+        marked = urn.marked
+        stop = min(count, start + n - urn.drawn)
+        for i in range(start, stop):
+            hit = <int64_t>(out[i] * objects) < marked
+            marked -= hit
+            objects -= 1.0
+            out[i] = hit
+        urn.marked = marked
+        urn.drawn += stop - start
+        if urn.drawn == n:
+            urn.drawn = 0
+        start = stop
+
+
+cdef void deal_abreast(Given given, Py_ssize_t n, int groups, vec* out) noexcept nogil:
+    """Deal samples that lie side by side, a lane each, in `n` rows of `groups` vectors."""
+    cdef vec marked, objects
+    cdef mask hit
+    cdef Py_ssize_t row
+    cdef int group
+    for group in range(groups):
+        objects, marked = at(given[0], 0), at(given[1], 0)
+        for row in range(n):
+            hit = out[row * groups + group] * objects < marked
+            out[row * groups + group] = select(hit, 1.0, 0.0)
+            marked = select(hit, marked - 1.0, marked)
+            objects = objects - 1.0
+
+
+cdef void draw_tickets(Source* source, Given given, vec* out, int count) noexcept nogil:
+    uniforms(source, out, count)
+
+
+register("hypergeometric", draw_tickets)

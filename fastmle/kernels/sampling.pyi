@@ -1,0 +1,38 @@
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .engine import Job
+
+_Floats: TypeAlias = NDArray[np.float64]
+
+def raw_words(key: Sequence[int], block: int) -> bytes: ...
+
+class Sampler:
+    def __init__(self, family: str, parameters: list[_Floats], key: Sequence[int]) -> None: ...
+    def fill(self, out: NDArray[Any], block_size: int, first: int, stop: int) -> bool: ...
+
+class Tally:
+    def __init__(self, scales: _Floats, pairs: NDArray[np.intp]) -> None: ...
+    def add(self, estimates: _Floats, width: int, sums: _Floats) -> None: ...
+
+class Replicator:
+    def __init__(
+        self,
+        sampler: Sampler,
+        tile: _Floats,
+        jobs: tuple[Job, ...],
+        fitted: Sequence[_Floats],
+        entry: object,
+    ) -> None: ...
+    def run(
+        self,
+        block: int,
+        reps: int,
+        tally: Tally | None = None,
+        sums: _Floats | None = None,
+        estimates: _Floats | None = None,
+        samples: _Floats | None = None,
+    ) -> None: ...

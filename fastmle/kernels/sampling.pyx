@@ -1,0 +1,24 @@
+"""Random draws from every family."""
+
+cimport numpy as cnp
+from libc.math cimport isnan
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+
+cnp.import_array()
+
+include "maths/vector.pxi"
+include "maths/elementary.pxi"
+include "maths/wide.pxi"
+include "maths/special.pxi"
+include "samplers/generator.pxi"
+include "samplers/variates.pxi"
+include "samplers/gamma.pxi"
+include "samplers/counts.pxi"
+include "samplers/registry.pxi"
+include "samplers/continuous.pxi"
+include "samplers/discrete.pxi"
+include "samplers/urn.pxi"
+include "samplers/sampler.pxi"
+include "samplers/measures.pxi"
+include "samplers/replications.pxi"

@@ -1,0 +1,91 @@
+"""The two origins of a cell's samples, each with the built-in estimators run on them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.estimation import estimate_from_data, start_job
+from ..core.options import Options
+from ..core.sampling import kernel
+from ..kernels import engine
+from .design import Cell, Design
+from .estimators import BuiltIn
+from .measures import Floats
+from .tiling import Tiling
+
+OPTIONS = Options(axis=-1, errors="mark", workers=1)
+LIMIT = "limit"
+
+
+class Output(NamedTuple):
+    """What a built-in estimator reports: a parameter, or the LIMIT of a family that has one."""
+
+    estimator: str
+    name: str
+
+
+class Drawn(NamedTuple):
+    """Some replications: a row of estimates for each output, and the samples if wanted."""
+
+    estimates: Floats
+    samples: Any
+
+
+def _fitted(design: Design, outputs: Sequence[Output]) -> Mapping[str, BuiltIn]:
+    labels = {output.estimator for output in outputs}
+    return {k: v for k, v in design.estimators.items() if k in labels and isinstance(v, BuiltIn)}
+
+
+class FromFamily:
+    """The family's own sampler, fused with the engine. One serves one thread."""
+
+    def __init__(
+        self, design: Design, cell: Cell, key: list[int], tiling: Tiling, outputs: Sequence[Output]
+    ) -> None:
+        family, tile = design.family, tiling.new_tile()
+        jobs, columns = [], {}
+        for label, each in _fitted(design, outputs).items():
+            limit = Output(label, LIMIT) in outputs
+            given = each.given(cell.truth)
+            estimation, *_ = start_job(each.family, tile, each.method, given, OPTIONS, loglik=limit)
+            jobs.append(estimation.job)
+            columns[label] = {**estimation.columns, LIMIT: estimation.limit}
+        parameters = [np.array(cell.truth[name]) for name in family.parameters]
+        fitted: list[Any] = [columns[label][name] for label, name in outputs]
+        sampler = kernel.Sampler(family.name, parameters, key)
+        self.replicator = kernel.Replicator(sampler, tile, tuple(jobs), fitted, engine.RUN_JOB)
+        self.n, self.rows = cell.n, len(outputs)
+
+    def draw(self, block: int, reps: int, *, samples: bool) -> Drawn:
+        drawn = Drawn(np.empty((self.rows, reps)), np.empty((reps, self.n)) if samples else None)
+        self.replicator.run(block, reps, None, None, *drawn)
+        return drawn
+
+
+class FromFunction:
+    """The caller's `data` function, with a NumPy generator for each block."""
+
+    def __init__(
+        self, design: Design, cell: Cell, key: list[int], outputs: Sequence[Output]
+    ) -> None:
+        self.data: Any = design.data
+        self.cell, self.key, self.outputs = cell, key, outputs
+        self.estimators = _fitted(design, outputs)
+
+    def draw(self, block: int, reps: int, *, samples: bool) -> Drawn:
+        truth, size = self.cell.truth, (reps, self.cell.n)
+        rng = np.random.Generator(np.random.SFC64([*self.key, block]))
+        x = self.data(rng, size, type(truth)(truth))
+        x = np.asarray(x) if isinstance(x, list | tuple) else x
+        if np.shape(x) != size:
+            raise ValueError(f"data must return the size it is given, {size}, not {np.shape(x)}")
+        columns = {}
+        for label, each in self.estimators.items():
+            limit = Output(label, LIMIT) in self.outputs
+            results = estimate_from_data(
+                each.family, x, each.method, each.given(truth), OPTIONS, loglik=limit, warns=False
+            )
+            columns[label] = {**results.params._asdict(), LIMIT: results.limit}
+        estimates = np.array([columns[label][name] for label, name in self.outputs])
+        return Drawn(estimates.reshape(-1, reps), x)

@@ -1,0 +1,124 @@
+"""One cell of a study, piloted and ready to run anywhere."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.sampling import kernel
+from .design import Cell, Design, Series, cell_key
+from .drawing import FromFamily, FromFunction
+from .measures import SUMS, Floats, scaling
+from .memory import require_memory
+from .runner import Runner
+from .tiling import Tiling
+
+PILOT_REPS = 256
+PILOT_VALUES = 1 << 14
+
+
+class Block(NamedTuple):
+    """The result of one block: its sums, and a row of estimates a series if they are kept."""
+
+    sums: Floats
+    estimates: Floats | None
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """All that a thread or another process needs to run any block of a cell."""
+
+    design: Design
+    cell: Cell
+    key: list[int]
+    tiling: Tiling
+    series: list[Series]
+    scales: Floats
+    pairs: list[tuple[int, int]]
+    is_fused: bool
+
+    @classmethod
+    def pilot(cls, design: Design, cell: Cell, key: list[int]) -> "Experiment":
+        """Run a few replications, to refuse what cannot work and to scale the sums."""
+        require_memory(8 * cell.n, f"a sample of {cell.n:,}")
+        key = cell_key(key, design.family, cell)
+        tiling = Tiling.of(cell.n, dependent=bool(design.family.drawn_from))
+        reps = min(PILOT_REPS, max(PILOT_VALUES // cell.n, 2), tiling.block_reps)
+        # A square block would hide an estimator that reduces the wrong axis.
+        reps -= reps == cell.n
+        runner = Runner(design, cell, key, tiling)
+        estimates = runner.estimate(0, reps)
+        series = list(estimates)
+        _check_complete(design, series)
+        scales = [scaling(x, cell.true_values[each.target]) for each, x in estimates.items()]
+        pairs = [
+            (i, j) for (i, a), (j, b) in combinations(enumerate(series), 2) if a.target == b.target
+        ]
+        fused = runner.fused is not None
+        return cls(design, cell, key, tiling, series, np.array(scales), pairs, fused)
+
+    def blocks_after(self, done: int) -> range:
+        """Return the blocks that are left after `done` replications."""
+        size = self.tiling.block_reps
+        return range(-(-done // size), -(-self.design.reps // size))
+
+    def reps_in(self, block: int) -> int:
+        return min(self.tiling.block_reps, self.design.reps - block * self.tiling.block_reps)
+
+    def worker(self, keep: bool) -> Callable[[int], Block]:
+        """Return a function that runs a block, for one thread to use."""
+        runner = Runner(self.design, self.cell, self.key, self.tiling)
+        tally = kernel.Tally(self.scales, np.array(self.pairs, np.intp).reshape(-1, 2))
+
+        def run(block: int) -> Block:
+            reps = self.reps_in(block)
+            sums = np.zeros((len(self.series) + len(self.pairs), SUMS))
+            if runner.fused is not None:
+                kept = np.empty((len(self.series), reps)) if keep else None
+                runner.fused.run(block, reps, tally, sums, kept)
+                return Block(sums, kept)
+            estimates = self._as_rows(runner.estimate(block, reps))
+            tally.add(estimates, self.tiling.width, sums)
+            return Block(sums, estimates if keep else None)
+
+        return run
+
+    def _as_rows(self, estimates: Mapping[Series, Floats]) -> Floats:
+        if changed := estimates.keys() ^ set(self.series):
+            label, target = min(changed)
+            raise ValueError(f"the estimator {label!r} returns {target!r} for some samples only")
+        return np.array(list(estimates.values()))
+
+    def samples(self, replications: NDArray[np.intp]) -> NDArray[Any]:
+        """Draw the samples of some replications again."""
+        design, n = self.design, self.cell.n
+        require_memory(8 * n * replications.size, f"{replications.size:,} samples")
+        origin = (
+            FromFunction(design, self.cell, self.key, [])
+            if design.data
+            else FromFamily(design, self.cell, self.key, self.tiling, [])
+        )
+        blocks, rows = np.divmod(replications.ravel(), self.tiling.block_reps)
+        order = np.argsort(blocks, kind="stable")
+        wanted, starts = np.unique(blocks[order], return_index=True)
+        out = np.empty((rows.size, n))
+        for block, places in zip(wanted.tolist(), np.split(order, starts[1:]), strict=False):
+            drawn = origin.draw(block, self.reps_in(block), samples=True).samples
+            if np.ma.isMaskedArray(drawn) and not np.ma.isMaskedArray(out):
+                out = np.ma.asarray(out)
+            out[places] = np.asanyarray(drawn)[rows[places]]
+        return out.reshape((*replications.shape, n))
+
+
+def _check_complete(design: Design, series: list[Series]) -> None:
+    for label in design.estimators:
+        if all(each.estimator != label for each in series):
+            raise ValueError(
+                f"the estimator {label!r} estimates none of the targets, {list(design.targets)}"
+            )
+    for label in design.targets:
+        if all(each.target != label for each in series):
+            raise ValueError(f"no estimator estimates the target {label!r}")

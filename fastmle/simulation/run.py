@@ -1,0 +1,145 @@
+"""The function that runs an experiment."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ..core.family import Family
+from ..core.registry import as_family
+from ..core.sampling import new_key
+from ..core.status import warn
+from ..core.threads import check_workers
+from . import estimators as estimating
+from . import targets as targeting
+from .checkpoint import Checkpoint
+from .design import Data, Design, pick, truths_in, whole_number
+from .experiment import Experiment
+from .ledger import Ledger
+from .measures import TRIED
+from .schedule import Finished, on_executor, on_threads
+from .study import Study
+
+# A run shows its bar only once it has taken this many seconds.
+PROGRESS_DELAY = 1.0
+
+
+def simulate(
+    family: str | Family[Any],
+    truth: Mapping[str, ArrayLike],
+    *,
+    n: ArrayLike,
+    reps: int = 10_000,
+    known: str | Iterable[str] = (),
+    estimators: estimating.Choice
+    | Iterable[estimating.Choice]
+    | Mapping[str, estimating.Choice] = "mle",
+    targets: str | Iterable[str] | Mapping[str, targeting.Target] | None = None,
+    data: Data | None = None,
+    rng: Any = None,
+    keep: bool = False,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> Study:
+    """Draw `reps` samples in each cell of a grid, and measure how well each estimator does.
+
+    Parameters
+    ----------
+    family, truth, n
+        What to draw from: a value for every parameter, and the sample size. Lists span a grid.
+    known
+        The parameters that estimators are given at their true values.
+    estimators
+        Names of methods, or a dict from a label to a name, an `Estimator`, or a function from a
+        block of samples (one a row) to `{target: estimates}`. All of them see the same samples.
+    targets
+        Names of parameters, "mean" and "variance", or a dict from a label to such a name or to a
+        function of `Params`. The default is the unknown parameters.
+    data
+        `data(rng, size, truth)` replaces the family's sampler.
+    rng
+        Whatever `np.random.default_rng` takes. Neither `workers`, `executor` nor the other cells
+        of the grid change what a seed gives.
+    keep
+        Keep every estimate, for `Study.estimates` and the plot.
+    workers, executor
+        The number of threads, or a `concurrent.futures.Executor` to use instead. Functions are
+        called from several threads at once unless `workers` is 1.
+    progress
+        Whether to show a bar. None shows one on long runs in a terminal or notebook.
+    checkpoint
+        A file to save progress in, and to resume from if it is there.
+
+    Warns
+    -----
+    FitWarning
+        If some estimates are not finite. They are counted, and left out of the measures.
+    """
+    check_workers(workers)
+    family, truths = as_family(family), truths_in(truth)
+    known = tuple(pick("parameter", name, family.parameters) for name in estimating.names_in(known))
+    design = Design(
+        family,
+        known,
+        whole_number("reps", reps),
+        estimating.resolve(estimators, family, known, truths[0]),
+        targeting.resolve(targets, family, known),
+        data,
+    )
+    cells = design.cells(truths, n)
+    path = None if checkpoint is None else Path(checkpoint)
+    saved = Checkpoint.read(path) if path and path.exists() else None
+    key = saved.key if saved and rng is None else new_key(rng)
+    experiments = [Experiment.pilot(design, cell, key) for cell in cells]
+    ledger = Ledger(experiments, key, keep, path)
+    if saved:
+        ledger.resume(saved)
+    ledger.save()
+    if executor is None:
+        _collect(on_threads(experiments, ledger.done, keep, workers), ledger, progress)
+    else:
+        _collect(on_executor(experiments, ledger.done, keep, executor), ledger, progress)
+    _warn_of_failures(ledger)
+    return Study(experiments, ledger.sums, ledger.kept)
+
+
+def _collect(finished: Finished, ledger: Ledger, progress: bool | None) -> None:
+    """Add up the blocks. However that ends, stop the rest and save."""
+    with ExitStack() as stack:
+        stack.callback(ledger.save)
+        stack.enter_context(closing(finished))
+        bar = None
+        in_terminal = sys.stderr is not None and sys.stderr.isatty()
+        if progress or (progress is None and (in_terminal or "ipykernel" in sys.modules)):
+            from tqdm.auto import tqdm
+
+            total = len(ledger.experiments) * ledger.experiments[0].design.reps
+            delay = 0 if progress else PROGRESS_DELAY
+            bar = tqdm(
+                total=total, initial=sum(ledger.done), unit=" reps", unit_scale=True, delay=delay
+            )
+            stack.enter_context(bar)
+        for cell, block in finished:
+            ledger.add(cell, block)
+            ledger.save_if_due()
+            if bar is not None:
+                bar.update(int(block.sums[0, TRIED]))
+
+
+def _warn_of_failures(ledger: Ledger) -> None:
+    series = ledger.experiments[0].series
+    totals = ledger.sums[:, : len(series)].sum(axis=0)
+    failures = [
+        f"{int(sums[TRIED] - sums[0]):,} of {int(sums[TRIED]):,} by {label!r} for {target}"
+        for (label, target), sums in zip(series, totals, strict=True)
+        if sums[0] < sums[TRIED]
+    ]
+    if failures:
+        warn(f"estimates that are not finite were left out of the measures: {'; '.join(failures)}")

@@ -1,0 +1,149 @@
+"""Interrupted runs resume to the same bits, and only from their own file."""
+
+import itertools
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fastmle as fm
+
+ROOT = Path(__file__).parents[1]
+DESIGN = {
+    "family": "gamma",
+    "truth": {"shape": 2, "scale": [1, 3]},
+    "n": 400,
+    "reps": 9000,
+    "rng": 1,
+}
+SMALL = DESIGN | {"n": 5, "reps": 50}
+
+
+def numbers(study):
+    return [repr(row) for row in study.rows]
+
+
+def done_in(path):
+    with np.load(path) as file:
+        return int(file["sums"][:, 0, 5].sum())
+
+
+def mean_until(calls):
+    """An estimator that the user interrupts at one of its calls."""
+    counter = itertools.count()
+
+    def mean(x):
+        if next(counter) == calls:
+            raise KeyboardInterrupt
+        return {"scale": x.mean(axis=1) / 2}
+
+    return mean
+
+
+@pytest.mark.parametrize("rng", [1, None])
+def test_ctrl_c_saves_and_the_run_resumes(tmp_path, rng):
+    path = tmp_path / "run.npz"
+    design = DESIGN | {"keep": True, "workers": 1, "checkpoint": path, "rng": rng}
+    with pytest.raises(KeyboardInterrupt):
+        fm.simulate(**design, estimators=["mle", mean_until(8)])
+    assert 0 < done_in(path) < 18_000
+    # Starting again would take ten calls.
+    resumed = fm.simulate(**design, estimators=["mle", mean_until(8)])
+    x = resumed.samples(truth={"scale": 1})
+    np.testing.assert_array_equal(resumed.estimates("mean", truth={"scale": 1}), x.mean(axis=1) / 2)
+    if rng:
+        assert numbers(resumed) == numbers(
+            fm.simulate(**DESIGN, estimators=["mle", mean_until(-1)])
+        )
+
+
+def test_a_run_killed_while_it_saves_resumes_to_the_same_bits(tmp_path):
+    path = tmp_path / "run.npz"
+    script = f"""
+import itertools, os, signal, numpy as np, fastmle as fm
+from fastmle.simulation import ledger
+ledger.SECONDS_BETWEEN_SAVES, ledger.SAVING_SHARE = 0, np.inf
+saves, savez = itertools.count(), np.savez
+def dying(file, **arrays):
+    if next(saves) == 4:
+        os.kill(os.getpid(), signal.SIGKILL)
+    savez(file, **arrays)
+np.savez = dying
+fm.simulate(**{DESIGN!r}, checkpoint={str(path)!r})
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == -signal.SIGKILL
+    assert 0 < done_in(path) < 18_000
+    assert numbers(fm.simulate(**DESIGN, checkpoint=path)) == numbers(fm.simulate(**DESIGN))
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_signal_stops_a_fused_run(tmp_path):
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            fm.simulate(**DESIGN | {"reps": 1e15})
+    finally:
+        signal.signal(signal.SIGALRM, previous)
+
+
+@pytest.mark.parametrize(
+    ("change", "difference"),
+    [
+        ({"rng": 2}, "rng"),
+        ({"reps": 51}, "reps"),
+        ({"n": 6}, "grid"),
+        ({"truth": {"shape": 2, "scale": [3, 1]}}, "grid"),
+        ({"estimators": {"a": "moments"}}, "estimators"),
+        ({"keep": True}, "keep"),
+        ({"targets": {"h": lambda p: p.scale**3}}, "what its functions return"),
+    ],
+)
+def test_another_design_is_refused_and_the_file_is_left_alone(tmp_path, change, difference):
+    path = tmp_path / "run.npz"
+    design = SMALL | {"estimators": {"a": "mle"}, "targets": {"h": lambda p: p.scale**2}}
+    fm.simulate(**design, checkpoint=path)
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match=f"another design: it differs in {difference}"):
+        fm.simulate(**design | change, checkpoint=path)
+    assert path.read_bytes() == before
+
+
+def test_a_damaged_file_is_refused_or_harmless(tmp_path):
+    path = tmp_path / "run.npz"
+    expected = numbers(fm.simulate(**SMALL, checkpoint=path))
+    good = path.read_bytes()
+    for place in range(0, len(good), 13):
+        path.write_bytes(good[:place])
+        with pytest.raises(ValueError, match="damaged"):
+            fm.simulate(**SMALL, checkpoint=path)
+        path.write_bytes(good[:place] + bytes([good[place] ^ 0x10]) + good[place + 1 :])
+        try:
+            # A flipped bit may fall in a date or in padding.
+            assert numbers(fm.simulate(**SMALL, checkpoint=path)) == expected
+        except ValueError as error:
+            assert "damaged" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        (np.arange(3.0), "not a checkpoint"),
+        (np.array([{}]), "allow_pickle"),
+        (np.bytes_(json.dumps({"format": "other", "version": 1})), "not a checkpoint"),
+        (np.bytes_(json.dumps({"format": "fastmle.simulate", "version": 2})), "version 2"),
+    ],
+)
+def test_foreign_files_are_refused(tmp_path, header, message):
+    np.savez(tmp_path / "run.npz", header=header)
+    with pytest.raises(ValueError, match=message):
+        fm.simulate(**SMALL, checkpoint=tmp_path / "run.npz")
+
+
+def test_a_path_that_cannot_be_written_is_refused_at_once(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        fm.simulate(**DESIGN | {"reps": 1e15}, checkpoint=tmp_path / "absent" / "run.npz")
