@@ -345,7 +345,7 @@ def test_memory_does_not_grow_with_reps():
         ({"family": "normall"}, ValueError, "did you mean 'normal'"),
         ({"truth": {"loc": 0, "scale": [1, -1]}}, ValueError, "scale must be in"),
         ({"truth": {"loc": 0}}, TypeError, "needs a value for scale"),
-        ({"truth": {"loc": 0, "scale": 1, "sd": 1}}, TypeError, "no parameter 'sd'"),
+        ({"truth": {"loc": 0, "scale": 1, "sd": 1}}, TypeError, "no parameter or option 'sd'"),
         ({"truth": {"loc": [], "scale": 1}}, ValueError, "at least one"),
         ({"n": [10, 0]}, ValueError, "n must be a whole number"),
         ({"n": 1e15}, MemoryError, "a sample of"),
