@@ -1,0 +1,1 @@
+"""What a case is, and how it is measured, stored and reported."""

@@ -1,0 +1,1 @@
+"""What fastmle is timed against, besides its own NumPy reference."""

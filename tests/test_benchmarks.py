@@ -1,0 +1,78 @@
+"""The benchmark harness runs, notices a wrong answer and writes its page. No time is asserted."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+for module in ("bottleneck", "matplotlib", "numba", "numbagg", "pytest_benchmark"):
+    pytest.importorskip(module)
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(autouse=True)
+def importable(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+
+
+def test_the_command_prints_the_rows_that_pass_its_filters():
+    filters = "--section estimate one_thread fit --family gamma --shape 200000x100 --dtype float64"
+    command = [sys.executable, "-m", "benchmarks", "--quick", *filters.split()]
+    output = subprocess.check_output(command, cwd=ROOT, encoding="utf-8")
+    rows = [line for line in output.splitlines() if line.startswith("| gamma")]
+    assert len(rows) == 6
+    assert all(row.endswith(("met |", "missed |")) for row in rows)
+
+
+def test_every_row_has_a_label_of_its_own():
+    from benchmarks.sections import SECTIONS
+
+    labels = [(section.name, case.label) for section in SECTIONS for case in section.cases()]
+    assert len(set(labels)) == len(labels) > 0
+
+
+def test_a_different_answer_fails_the_row():
+    from benchmarks.harness.cases import Case, Side, ours
+    from benchmarks.harness.measure import Bench
+    from benchmarks.harness.tables import Row
+    from benchmarks.harness.targets import faster
+
+    sides = [
+        ours(lambda: np.ones(3)),
+        Side("right", lambda: np.ones(3)),
+        Side("wrong", lambda: np.array([1, 1, 1.001])),
+    ]
+    case = Case("made up", faster("right", 0), lambda quick: sides)
+    result = Bench(quick=True).measure(case)
+    assert result.differing == ["wrong"]
+    assert not Row(case, result).holds
+
+
+def test_the_page_keeps_its_text_and_lists_the_rows_that_miss(tmp_path):
+    from benchmarks.harness import page
+    from benchmarks.harness.cases import Case, Section
+    from benchmarks.harness.measure import Result
+    from benchmarks.harness.tables import Row
+    from benchmarks.harness.targets import FLOOR, NUMPY, OTHER, faster, within
+
+    target = within(FLOOR, 1.5) | (faster(NUMPY, 10) & faster(OTHER, 2))
+    figures = {"near": (1.2, 3, 1), "ahead": (4, 12, 3), "behind": (4, 12, 1)}
+    rows = [
+        Row(
+            Case(name, target, list, shape=(5, 100), dtype="float64", order="C"),
+            Result(1e-3, dict(zip((FLOOR, NUMPY, OTHER), values, strict=True))),
+        )
+        for name, values in figures.items()
+    ]
+    path = tmp_path / "page.md"
+    path.write_text(f"above\n{page.BEGIN}\nstale\n{page.END}\nbelow\n")
+    page.write({Section("estimate", "Title", lambda: rows): rows}, path)
+
+    text = path.read_text(encoding="utf-8")
+    assert text.startswith("above\n") and text.endswith("below\n") and "stale" not in text
+    assert "2 of 3 rows" in text
+    assert [name for name in figures if f"{name} 5 × 100" in text] == ["behind"]
+    assert "behind" in path.with_suffix(".svg").read_text(encoding="utf-8")
