@@ -21,6 +21,7 @@ include "summary/survey.pxi"
 include "summary/careful.pxi"
 include "summary/summary.pxi"
 include "summary/pooling.pxi"
+include "summary/tails.pxi"
 
 include "family.pxi"
 include "plan.pxi"

@@ -35,6 +35,13 @@ FASTMLE_INLINE mask no_lane() { return mask(false); }
 
 // Not templates, so that a double converts to a vector in any position.
 FASTMLE_INLINE vec select(mask where, vec yes, vec no) { return xsimd::select(where, yes, no); }
+FASTMLE_INLINE vec add_where(mask where, vec total, vec term) {
+#ifdef __AVX512F__
+    return _mm512_mask_add_pd(total, where, total, term);  // GCC would add, then blend
+#else
+    return total + (term & xsimd::bitwise_cast(where));
+#endif
+}
 FASTMLE_INLINE vec smaller(vec a, vec b) { return xsimd::min(a, b); }
 FASTMLE_INLINE vec larger(vec a, vec b) { return xsimd::max(a, b); }
 FASTMLE_INLINE vec multiply_add(vec a, vec b, vec c) { return xsimd::fma(a, b, c); }
@@ -67,6 +74,19 @@ FASTMLE_INLINE vec in_register(vec x) {
 }
 
 FASTMLE_INLINE vec lookup(const double *table, words index) { return vec::gather(table, index); }
+
+// As `lookup` for indices below SHORT_TABLE, a size that AVX-512 can hold in registers.
+constexpr int SHORT_TABLE = 32;
+FASTMLE_INLINE vec lookup_short(const double *table, words index) {
+#ifdef __AVX512F__
+    auto half = [&](const double *from) {
+        return _mm512_permutex2var_pd(vec::load_unaligned(from), index, vec::load_unaligned(from + 8));
+    };
+    return _mm512_mask_blend_pd(_mm512_test_epi64_mask(index, words(16)), half(table), half(table + 16));
+#else
+    return lookup(table, index);
+#endif
+}
 
 // Read LANES neighbouring values of any type and alignment.
 template <class T> FASTMLE_INLINE vec load(const T *from) {

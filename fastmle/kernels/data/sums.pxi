@@ -57,13 +57,13 @@ cdef inline void add_row(
     cdef Point point
     cdef vec weight
     cdef vec[MAX_SUMS] parts
-    point.x = row_of(tile.values, row)
+    point.x = stream_row(tile.values, row)
     point.trials = row_of(tile.trials, row)
     term(&point, arguments, parts)
     if weighted:
-        weight = row_of(tile.weights, row)
+        weight = stream_row(tile.weights, row)
         for k in range(count):
-            totals[k] = select(weight == 0.0, totals[k], multiply_add(weight, parts[k], totals[k]))
+            totals[k] = add_where(weight != 0.0, totals[k], weight * parts[k])
     else:
         for k in range(count):
             totals[k] = totals[k] + parts[k]

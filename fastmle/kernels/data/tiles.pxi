@@ -45,7 +45,7 @@ cdef inline vec row_of(Rows rows, Py_ssize_t row) noexcept nogil:
 
 
 cdef inline vec stream_row(Rows rows, Py_ssize_t row) noexcept nogil:
-    """Read a row for the first time."""
+    """Read a row, and ask for the memory that comes after it."""
     prefetch(rows.data + row * rows.step + rows.ahead)
     return row_of(rows, row)
 

@@ -6,6 +6,7 @@ cdef struct Counts:
     const Samples* samples
     vec mean
     vec log_p  # NaN if p is free
+    Tails tails
 
 
 cdef void shape_score_term(const Point* point, const vec* arguments, vec* out) noexcept nogil:
@@ -24,23 +25,51 @@ cdef void sum_shape_score(const Tile* tile, const Arguments* arguments, Sums* su
     fold(tile, shape_score_term, arguments.values, sums, 0, 2)
 
 
-cdef Tangent shape_equation(vec shape, mask active, void* context) noexcept nogil:
+cdef Tangent score_by_values(const Counts* counts, vec shape, mask wanted) noexcept nogil:
     cdef Sums sums
     cdef Tangent score
     cdef vec[5] arguments
-    cdef Counts* counts = <Counts*>context
     cdef Digamma tail = digamma_tail(shape)
     arguments[0], arguments[1], arguments[2] = shape, counts.mean, 1.0 / (shape + counts.mean)
     arguments[3], arguments[4] = tail.rest, tail.slope
-    scan(counts.samples, sum_shape_score, arguments, 5, active, &sums)
+    scan(counts.samples, sum_shape_score, arguments, 5, wanted, &sums)
     score.value = mean_at(counts.samples, &sums, 0)
     score.slope = mean_at(counts.samples, &sums, 1)
+    return score
+
+
+cdef Tangent score_by_levels(const Counts* counts, vec shape) noexcept nogil:
+    """The same from the steps 1 / (shape + level), each less 1 / (shape + mean)."""
+    cdef int level
+    cdef Tangent score
+    cdef vec inverse, step, steps = vec(0.0), bends = vec(0.0)
+    cdef vec typical = 1.0 / (shape + counts.mean)
+    cdef vec q = counts.mean * typical
+    for level in range(counts.tails.levels):
+        inverse = 1.0 / (shape + <double>level)
+        step = counts.tails.above[level] * (counts.mean - <double>level) * inverse
+        steps = steps + step
+        bends = bends + step * (shape * (inverse + typical))
+    score.value = steps * typical - near_one(shape * typical, -q).gap
+    score.slope = q * q - bends * typical
+    return score
+
+
+cdef Tangent shape_equation(vec shape, mask active, void* context) noexcept nogil:
+    cdef Tangent other
+    cdef Counts* counts = <Counts*>context
+    cdef mask large = active & ~counts.tails.small
+    cdef Tangent score = score_by_levels(counts, shape)
+    if any_of(large):
+        other = score_by_values(counts, shape, large)
+        score.value = select(large, other.value, score.value)
+        score.slope = select(large, other.slope, score.slope)
     if all_of(is_nan(counts.log_p)):
         # The score fades like 1 / shape^2; Newton does better on the score with that taken out.
-        score.slope = score.slope + score.value * (1.0 + shape * arguments[2])
+        score.slope = score.slope + score.value * (1.0 + shape / (shape + counts.mean))
     else:
         score.value = score.value + (log1p(counts.mean / shape) + counts.log_p)
-        score.slope = score.slope - counts.mean * arguments[2]
+        score.slope = score.slope - counts.mean / (shape + counts.mean)
     return score
 
 
@@ -72,28 +101,46 @@ cdef void sum_masses(const Tile* tile, const Arguments* arguments, Sums* sums) n
     fold(tile, mass_term, arguments.values, sums, 0, 1)
 
 
-cdef void negative_binomial_loglik(const Summary* data, Fitting* fit) noexcept nogil:
+cdef vec loglik_by_levels(const Counts* counts, vec shape, vec p, vec q) noexcept nogil:
+    """The log-mass of 0, and the ratio of each mass to the one before."""
+    cdef int level
+    cdef mask poisson = shape == INFINITY
+    cdef vec rate = select(poisson, counts.mean, shape * q)
+    cdef vec total = select(poisson, -counts.mean, times_log(shape, p, q))
+    cdef vec above, ratio
+    for level in range(counts.tails.levels):
+        above = counts.tails.above[level]
+        ratio = select(above > 0.0, (rate + q * <double>level) * (1.0 / (level + 1)), 1.0)
+        total = total + above * log(ratio)
+    return total
+
+
+cdef void negative_binomial_loglik(const Counts* counts, Fitting* fit) noexcept nogil:
     cdef vec[3] arguments
-    cdef vec shape = fit.params[0], p = fit.params[1], mean = data.values.mean.value
-    cdef mask poisson = fit.active & (shape == INFINITY)
-    cdef mask regular = fit.active & (shape > 0.0) & (shape < INFINITY)
+    cdef vec shape = fit.params[0], p = fit.params[1], mean = counts.mean
+    cdef mask large = fit.active & ~counts.tails.small
+    cdef mask poisson = large & (shape == INFINITY)
+    cdef mask regular = large & (shape < INFINITY)
     fit.limit = mean
     arguments[0], arguments[1] = shape, p
     arguments[2] = mean / (shape + mean) if is_free(&fit.request, 1) else 1.0 - p
+    fit.loglik = loglik_by_levels(counts, shape, p, arguments[2])
     if any_of(regular):
-        fit.loglik = select(regular, scan_mean(fit.samples, sum_masses, arguments, 3, regular), 0.0)
+        fit.loglik = select(
+            regular, scan_mean(fit.samples, sum_masses, arguments, 3, regular), fit.loglik
+        )
     if any_of(poisson):
         fit.loglik = select(
             poisson, scan_mean(fit.samples, sum_poisson, &mean, 1, poisson), fit.loglik
         )
 
 
-cdef void fit_negative_binomial_shape(const Summary* data, Fitting* fit) noexcept nogil:
-    cdef Counts counts
+cdef void fit_negative_binomial_shape(
+    const Summary* data, Counts* counts, Fitting* fit
+) noexcept nogil:
     cdef vec shape, excess, p = fit.params[1]
     cdef mask edge = data.high == 0.0
     cdef bint free_p = is_free(&fit.request, 1)
-    counts.samples, counts.mean = fit.samples, data.values.mean.value
     if free_p:
         excess = overdispersion(data, fit.samples)
         edge = edge | (excess <= 0.0)
@@ -101,7 +148,7 @@ cdef void fit_negative_binomial_shape(const Summary* data, Fitting* fit) noexcep
     else:
         shape, counts.log_p = counts.mean * p / (1.0 - p), log(p)
     if fit.request.method == MLE:
-        shape = solve_for(fit, shape_equation, &counts, shape, ~edge)
+        shape = solve_for(fit, shape_equation, counts, shape, ~edge)
     fit.params[0] = select(edge, INFINITY if free_p else 0.0, shape)
     mark(fit, edge, BOUNDARY)
     if free_p and fit.request.method == MOMENTS:
@@ -110,14 +157,18 @@ cdef void fit_negative_binomial_shape(const Summary* data, Fitting* fit) noexcep
 
 cdef void solve_negative_binomial(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec shape
+    cdef Counts counts
+    counts.samples, counts.mean = fit.samples, data.values.mean.value
+    if fit.request.loglik or is_free(&fit.request, 0) and fit.request.method == MLE:
+        count_tails(fit.samples, fit.active, &counts.tails)
     if is_free(&fit.request, 0):
-        fit_negative_binomial_shape(data, fit)
+        fit_negative_binomial_shape(data, &counts, fit)
     if is_free(&fit.request, 1):
         shape = fit.params[0]
         fit.params[1] = select(shape == INFINITY, 1.0, shape / (shape + data.values.mean.value))
         mark(fit, data.high == 0.0, BOUNDARY)
     if fit.request.loglik:
-        negative_binomial_loglik(data, fit)
+        negative_binomial_loglik(&counts, fit)
 
 
 register(

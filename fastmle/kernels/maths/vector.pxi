@@ -7,6 +7,7 @@ from libc.stdint cimport uint64_t
 cdef extern from "vector.h" namespace "fastmle" nogil:
     enum:
         LANES
+        SHORT_TABLE
 
     cdef cppclass mask:
         mask()
@@ -64,6 +65,7 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
     vec select(mask, vec, double)
     vec select(mask, double, vec)
     vec select(mask, double, double)
+    vec add_where(mask, vec total, vec term)
     # These two may return either argument if one is NaN.
     vec smaller(vec, vec)
     vec smaller(vec, double)
@@ -83,6 +85,7 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
     void store(void*, vec)
     vec in_register(vec)
     vec lookup(const double*, words)
+    vec lookup_short(const double*, words)
     void prefetch(const char*)
     void transpose(vec*)
 

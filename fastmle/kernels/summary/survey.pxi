@@ -82,7 +82,7 @@ cdef inline void sum_bounds(const Tile* tile, Sums* sums) noexcept nogil:
             absent = weight == 0.0
             even.low = select(absent, even.low, smaller(even.low, x))
             even.high = select(absent, even.high, larger(even.high, x))
-            even.total = even.total + select(absent, 0.0, weight * x)
+            even.total = add_where(~absent, even.total, weight * x)
             count = count + weight
             lightest = smaller(lightest, weight)
     else:
@@ -125,13 +125,10 @@ cdef inline void mirror_term(const Point* point, const vec* _arguments, vec* out
 
 
 cdef inline void sum_logs(const Tile* tile, bint mirrored, Sums* sums, int slot) noexcept nogil:
-    """One logarithm a tile, of the product. Right only for values within LARGEST_FACTOR of 1."""
+    """One logarithm a tile, of the product: for weights of 0 or 1, within LARGEST_FACTOR of 1."""
     cdef Py_ssize_t start = 0
     cdef vec product, exponent = vec(0.0)
     cdef Split running
-    if tile.repeats:
-        fold(tile, mirror_term if mirrored else log_term, NULL, sums, slot, 1)
-        return
     running.mantissa = vec(1.0)
     while start < tile.rows:
         if start + FACTORS > tile.rows:
@@ -171,45 +168,87 @@ cdef inline void failures_term(const Point* point, const vec* _arguments, vec* o
     out[1] = smaller(out[0], 0.0)
 
 
-cdef inline vec log_factorial(vec x) noexcept nogil:
-    """Right for whole numbers below TABULATED, and safe for anything."""
-    return lookup(LOG_FACTORIALS, to_words(x + TWO_TO_52) & words(TABULATED - 1))
+cdef inline vec log_factorial(vec x, bint small) noexcept nogil:
+    """Right for whole numbers below TABULATED, or SHORT_TABLE if `small`; safe for anything."""
+    cdef words index = to_words(x + TWO_TO_52) & words(TABULATED - 1)
+    if small:
+        return lookup_short(LOG_FACTORIALS, index)
+    return lookup(LOG_FACTORIALS, index)
+
+
+cdef inline vec log_choose(const Point* point, bint small) noexcept nogil:
+    cdef vec ways = (
+        log_factorial(point.trials, small) - log_factorial(point.trials - point.x, small)
+    ) - log_factorial(point.x, small)
+    return ways if small else select(point.trials < <double>TABULATED, ways, NAN)
 
 
 cdef inline void factorial_term(const Point* point, const vec* _arguments, vec* out) noexcept nogil:
-    out[0] = log_factorial(point.x)
+    out[0] = log_factorial(point.x, False)
+
+
+cdef inline void few_factorial_term(const Point* point, const vec* _, vec* out) noexcept nogil:
+    out[0] = log_factorial(point.x, True)
 
 
 cdef inline void choose_term(const Point* point, const vec* _arguments, vec* out) noexcept nogil:
-    cdef vec ways = (
-        log_factorial(point.trials) - log_factorial(point.trials - point.x) - log_factorial(point.x)
-    )
-    out[0] = select(point.trials < <double>TABULATED, ways, NAN)
+    out[0] = log_choose(point, False)
+
+
+cdef inline void few_choose_term(const Point* point, const vec* _, vec* out) noexcept nogil:
+    out[0] = log_choose(point, True)
+
+
+cdef void sum_factorials(const Tile* tile, bint binomial, Sums* sums) noexcept nogil:
+    if not binomial:
+        if all_of(sums.high < <double>SHORT_TABLE):
+            fold(tile, few_factorial_term, NULL, sums, SUM_FACTORIALS, 1)
+        else:
+            fold(tile, factorial_term, NULL, sums, SUM_FACTORIALS, 1)
+    elif tile.trials.step == 0 and all_of(row_of(tile.trials, 0) < <double>SHORT_TABLE):
+        fold(tile, few_choose_term, NULL, sums, SUM_FACTORIALS, 1)
+    else:
+        fold(tile, choose_term, NULL, sums, SUM_FACTORIALS, 1)
+
+
+cdef inline void sum_failures(const Tile* tile, Sums* sums) noexcept nogil:
+    cdef vec trials = row_of(tile.trials, 0)
+    cdef vec total = trials * sums.slots[SUM_WEIGHTS].value
+    # Whole numbers this small add up exactly, so the short cut gives the same bits.
+    if tile.trials.step == 0 and not tile.repeats and all_of(total < TWO_TO_52):
+        set_sum(sums, SUM_FAILURES, widen(total - sums.slots[SUM_VALUES].value))
+        set_sum(sums, SUM_ABOVE_TRIALS, widen(smaller(trials - sums.high, 0.0)))
+    else:
+        fold(tile, failures_term, NULL, sums, SUM_FAILURES, 2)
 
 
 cdef void survey_tile(const Tile* tile, const Arguments* arguments, Sums* sums) noexcept nogil:
     cdef unsigned needs = arguments.options
     cdef vec pivot = arguments.values[0]
+    cdef vec log_pivot
+    # The slowest loop goes first, so that the next tile arrives from memory while it runs.
+    if needs & LOG_SPREAD:
+        log_pivot = log_of_parts(split_normal(pivot))
+        fold(tile, log_spread_term, &log_pivot, sums, SUM_LOGS, 3)
+    elif needs & ANY_LOGS and tile.repeats:
+        fold(tile, log_term, NULL, sums, SUM_LOGS, 1)
     sum_bounds(tile, sums)
     if needs & WHOLE_CHECK:
         fold(tile, fraction_term, NULL, sums, SUM_FRACTIONS, 1)
     if needs & SPREAD:
         fold(tile, spread_term, &pivot, sums, SUM_SHIFTED, 2)
-    if needs & LOG_SPREAD:
-        pivot = log_of_parts(split_normal(pivot))
-        fold(tile, log_spread_term, &pivot, sums, SUM_LOGS, 3)
-    elif needs & ANY_LOGS:
+    if needs & ANY_LOGS and not needs & LOG_SPREAD and not tile.repeats:
         sum_logs(tile, False, sums, SUM_LOGS)
-    if needs & MIRROR_LOGS:
+    if needs & MIRROR_LOGS and tile.repeats:
+        fold(tile, mirror_term, NULL, sums, SUM_MIRROR_LOGS, 1)
+    elif needs & MIRROR_LOGS:
         sum_logs(tile, True, sums, SUM_MIRROR_LOGS)
     if needs & CROSS:
         fold(tile, cross_term, NULL, sums, SUM_CROSS, 1)
     if needs & FAILURES:
-        fold(tile, failures_term, NULL, sums, SUM_FAILURES, 2)
-    if needs & POISSON_PEAK:
-        fold(tile, factorial_term, NULL, sums, SUM_FACTORIALS, 1)
-    if needs & BINOMIAL_PEAK:
-        fold(tile, choose_term, NULL, sums, SUM_FACTORIALS, 1)
+        sum_failures(tile, sums)
+    if needs & (POISSON_PEAK | BINOMIAL_PEAK):
+        sum_factorials(tile, needs & BINOMIAL_PEAK, sums)
 
 
 cdef inline vec first_value(const Tile* tile) noexcept nogil:
