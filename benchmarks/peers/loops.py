@@ -100,13 +100,20 @@ class Loop:
 
         self._fold, self._solve, self._arrange = fold, _compile(solve_all, solve), arrange
 
-    def __call__(self, x: np.ndarray, known: float = 0.0) -> tuple[np.ndarray, ...]:
+    def __call__(
+        self, x: np.ndarray, known: float = 0.0, *, alone: bool = False
+    ) -> tuple[np.ndarray, ...]:
+        """Fit each row; `alone` is for a caller that has threads of its own."""
         (count, n), width = x.shape, len(self._fold.merge)
         # Integers add up faster as integers.
         start = self._fold.start if x.dtype.kind == "f" else tuple(map(int, self._fold.start))
         fold = self._fold.by_rows if x.flags.c_contiguous else self._fold.by_columns
         solve = partial(self._solve, n=float(n), firsts=x[:, 0], known=float(known))
-        if count == 1:
+        if alone:
+            sums = np.empty((width, count))
+            fold(x, 0, count, 0, n, start, sums)
+            solve(sums, 0, count)
+        elif count == 1:
             parts, length = np.empty((THREADS, width, 1)), ceil(n / THREADS)
             in_parallel(
                 lambda k: fold(x, 0, 1, k * length, min(n, (k + 1) * length), start, parts[k]),
