@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from support.arrays import BLOCK
-from support.cases import CASES, MLES, each, each_family, seeded
+from support.cases import CASES, MLES, Case, each, each_family, seeded
 from support.checks import Exact, allow_fit_warnings
 
 import fastmle as fm
@@ -83,6 +83,45 @@ def test_awkward_spreads(case):
         "all subnormal": ordinary * 1e-310,
     }.items():
         Exact(case, x, {}).check_fit(case.fit(x), what=name)
+
+
+@pytest.mark.parametrize(
+    ("name", "x"),
+    [
+        ("negative_binomial", [1e56, 5e141, 9e246]),
+        ("negative_binomial", [0, 5, 2.5e287]),
+        ("beta", [3.0632458278733175e-57, 3.071323707646566e-57]),
+        ("beta", [0.9999999876574961, 0.9999999876560466]),
+        ("beta", [0.2995, 0.3, 0.3007]),
+        ("pareto", [0.35724975494093825, 0.3572497549409382]),
+    ],
+    ids=str,
+)
+def test_samples_that_need_care(name, x):
+    for case in (case for case in CASES if case.name == name and not case.given):
+        Exact(case, x, {}).check_fit(case.fit(x), what=case.method)
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "known"),
+    [
+        ("negative_binomial", [1, 5], {"p": 1e-300}),
+        ("negative_binomial", [0, 4], {"shape": 1e-233, "p": 1e-292}),
+        ("beta", [0.2, 0.3], {"a": 1e-220}),
+        ("gamma", [1e-300, 2e-300], {"scale": 1e300}),
+    ],
+    ids=str,
+)
+def test_known_values_far_from_the_data(name, x, known):
+    case = Case(name, "mle", tuple(known))
+    Exact(case, x, known).check_fit(case.fit(x, **known))
+
+
+@pytest.mark.parametrize("weight", [1e12, 1e20])
+@pytest.mark.parametrize(("name", "x"), [("bernoulli", [1, 0]), ("geometric", [1, 2])])
+def test_a_rare_failure_counts_in_the_likelihood(name, x, weight):
+    fit = fm.families[name].fit(x, weights=[weight, 1])
+    assert fit.loglik == pytest.approx(-1 - np.log(weight), rel=1e-12)
 
 
 @each_family()

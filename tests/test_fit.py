@@ -54,6 +54,13 @@ def test_scipy_gives_the_same_likelihood(case):
         assert_close(logpdf(x.T).sum(0), fit.loglik, 1e-11, unit=60)
 
 
+@pytest.mark.parametrize("axis", [0, 1])
+def test_scipy_with_trials_for_each_value(axis):
+    x = [[0, 1], [1, 1]]
+    fit = fm.binomial.fit(x, trials=[[2, 2], [3, 3]], axis=axis)
+    assert_close(fit.to_scipy().logpmf(x).sum(axis), fit.loglik, 1e-13)
+
+
 def test_the_hypergeometric_in_scipy_counts_the_marked_draws():
     frozen = fm.hypergeometric.fit([1, 1, 0], population=10).to_scipy()
     assert frozen.pmf(2) == pytest.approx(63 / 120)

@@ -116,6 +116,21 @@ def test_constant_data(case):
             exact.check_fit(case.fit(x, weights=weights), what=f"n = {n}")
 
 
+@pytest.mark.parametrize(
+    ("name", "x", "arguments"),
+    [
+        ("gamma", [1e-300, np.nextafter(1e-300, 1)], {}),
+        ("gamma", [1e-300, 2e-300], {"scale": 1e300, "method": "moments"}),
+        ("exponential", [5e-324, 0, 0], {}),
+        ("normal", [5e-324, 0, 0, 0, 0, 0], {}),
+    ],
+)
+def test_an_estimate_that_underflows_is_not_ok(name, x, arguments):
+    with pytest.warns(fm.FitWarning):
+        fit = fm.families[name].fit(x, **arguments)
+    assert fit.status in (fm.Status.NO_MLE, fm.Status.BOUNDARY)
+
+
 def test_one_warning_counts_the_samples_by_status():
     x = [[0, 2]] * 17 + [[1, 2]] * 23 + [[0, 9]] * 5
     _, caught = recorded(fm.negative_binomial.estimate, x, method="moments")

@@ -95,13 +95,15 @@ def _combinations(name):
                     yield Case(name, method, given)
 
 
-_COMBINATIONS = [case for name in fm.families for case in _combinations(name)]
+# A family without a model fails one test, in test_arguments, and not the collection of all.
+_NAMES = [name for name in fm.families if name in MODELS]
+_COMBINATIONS = [case for name in _NAMES for case in _combinations(name)]
 
 # Every way to fit; the ways that must be refused; the MLEs; each family's MLE with the least known.
 CASES = [case for case in _COMBINATIONS if case.model.needs(case.method, case.given)]
 REFUSED = [case for case in _COMBINATIONS if case not in CASES]
 MLES = [case for case in CASES if case.method == "mle" and case.free]
-PLAIN = {name: next(case for case in MLES if case.name == name) for name in fm.families}
+PLAIN = {name: next(case for case in MLES if case.name == name) for name in _NAMES}
 
 
 def each(cases, where=lambda case: True):

@@ -61,10 +61,11 @@ def bits(fit, index=...):
     return [np.asarray(field, float)[index].tobytes() for field in fields]
 
 
-def digits(case, x, weights=None):
+def digits(case, x, known, weights):
     """A working precision for mpmath: uneven weights and extreme unitless data cost digits."""
     shares = [] if weights is None else np.divide(weights, np.max(weights))
-    sizes = np.abs(np.concatenate([[1.0], [] if case.model.rescale else x, shares]))
+    unitless = [] if case.model.rescale else [*x, *known.values()]
+    sizes = np.abs(np.concatenate([[1.0], unitless, shares]))
     return mp.workdps(70 + int(np.abs(np.log10(sizes[sizes > 0])).max()))
 
 
@@ -72,7 +73,7 @@ class Exact:
     """The exact answer for one sample of float64 values, against which to check fits."""
 
     def __init__(self, case, x, known, weights=None):
-        self.case, self._digits, self._logliks = case, digits(case, x, weights), {}
+        self.case, self._digits, self._logliks = case, digits(case, x, known, weights), {}
         with self._digits:
             self.sample = exact.Sample(x, weights)
             self.answers = [case.exact(self.sample, known)]
