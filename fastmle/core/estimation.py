@@ -69,11 +69,11 @@ class Estimation:
         self.logliks = grid.allocate() if self.loglik else None
         self.limit = grid.allocate() if self.loglik and self.model.has_limit else None
         self.status = grid.allocate(np.int8, zeros=True) if self.loglik else None
-        ties = self.model.ties
+        ties = [name for name, given in self.model.ties.items() if not given or given in known]
         self.ends = {
             name: (grid.allocate(), grid.allocate())
             for name in self.estimated
-            if self.loglik and (self.constraints.sets or ties.get(name) in known)
+            if self.loglik and (self.constraints.sets or name in ties)
         }
         lowest, highest = zip(*[self.ends.get(name, (None, None)) for name in names], strict=True)
         job.fit_into(

@@ -30,8 +30,9 @@ class Model(Generic[P]):
     parameter that a method cannot do without. `narrow` gives the support under known parameters,
     and `conflict` says how else data can contradict them. `per_value` names a parameter that must
     be known and may differ between the values of a sample. `ties` maps a parameter that can have
-    many maximizers to the one that is then known. `has_limit` says that `Fit.limit` is reported.
-    `drawn_from` names the size of the population, if a sample is drawn without replacement.
+    many maximizers to the one that is then known, or to None if it always can. `has_limit` says
+    that `Fit.limit` is reported. `drawn_from` names the size of the population, if a sample is
+    drawn without replacement.
     """
 
     def __init__(
@@ -45,7 +46,7 @@ class Model(Generic[P]):
         narrow: Callable[..., Domain] | None = None,
         conflict: str = "",
         per_value: str | None = None,
-        ties: Mapping[str, str] | None = None,
+        ties: Mapping[str, str | None] | None = None,
         has_limit: bool = False,
         drawn_from: str | None = None,
     ) -> None:

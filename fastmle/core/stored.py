@@ -17,6 +17,11 @@ Fields: TypeAlias = Mapping[str, NDArray[np.float64]]
 FORMAT = "fastmle.Suffstats"
 VERSION = 1
 
+_NEVER_NEGATIVE = {
+    *("n", "variance", "unit", "log_variance", "failures"),
+    *("root_mean_square", "inverse_spread", "resultant", "circular_variance"),
+}
+
 
 def encode(family: str, fields: Fields) -> dict[str, Any]:
     """Return the fields as flat lists in C order, with None for NaN, which JSON lacks."""
@@ -65,7 +70,7 @@ def _check(family: "Family[Any]", fields: Fields) -> None:
     for name, values in fields.items():
         if name != family.per_value and not np.isfinite(values[filled]).all():
             raise ValueError(f"{name} is not finite")
-        if name in ("n", "variance", "unit", "log_variance", "failures") and (values < 0).any():
+        if name in _NEVER_NEGATIVE and (values < 0).any():
             raise ValueError(f"{name} is negative")
     low, high = fields["min"][filled], fields["max"][filled]
     mean = fields.get("mean", fields["min"])[filled]

@@ -41,12 +41,12 @@ def _summary_plan(model: Model[Any]) -> engine.Plan:
 
 
 def _kernel_fields(model: Model[Any]) -> list[str]:
-    needs = _summary_plan(model).needs
-    return [name for name, serves in engine.SUMMARY_FIELDS.items() if not serves or serves & needs]
+    return [name for name in engine.summary_fields(_summary_plan(model).needs) if name]
 
 
-def _columns(fields: Fields) -> list[NDArray[np.float64] | None]:
-    return [fields.get(name) for name in engine.SUMMARY_FIELDS]
+def _columns(model: Model[Any], fields: Fields) -> list[NDArray[np.float64] | None]:
+    names = engine.summary_fields(_summary_plan(model).needs)
+    return [fields[name] if name else None for name in names]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,7 +89,8 @@ class Suffstats(Generic[P]):
                     return rest
             raise ValueError(f"cannot merge statistics of shapes {self.shape} and {other.shape}")
         pooled = {name: np.empty(self.shape) for name in _kernel_fields(self.family)}
-        merge = engine.Merge(_columns(self._fields), _columns(other._fields), _columns(pooled))
+        columns = [_columns(self.family, part) for part in (self._fields, other._fields, pooled)]
+        merge = engine.Merge(_summary_plan(self.family).needs, *columns)
         spread(merge, pooled["n"].size, _COST, None, engine.VECTOR_LANES)
         if name := self.family.per_value:
             ours, theirs = self._fields[name], other._fields[name]
@@ -135,7 +136,7 @@ class Suffstats(Generic[P]):
                 raise TypeError(f"{name} was given to suffstats, and cannot be given again")
             known, as_given[name] = {**known, name: 0}, unwrap(self._fields[name])
         estimation = Estimation(self.family, method, known, loglik)
-        job = engine.Job(estimation.plan, _columns(self._fields))
+        job = engine.Job(estimation.plan, _columns(self.family, self._fields))
         grid = Grid(self.shape)
         estimation.prepare(job, grid, count=False, as_given=as_given)
         spread(job, grid.count, _COST, options.workers, engine.VECTOR_LANES)
@@ -185,7 +186,7 @@ def summarize(
         fields[name] = _shared_trials(samples)
     data = samples.for_kernels()
     job = engine.Job(_summary_plan(family), data)
-    job.summarize_into(_columns(fields))
+    job.summarize_into(_columns(family, fields))
     samples.run(job, data)
     if options.errors == "raise" and job.troubled[Status.INVALID]:
         raise explain(family, samples, samples.grid.locate(job.first_invalid), {})

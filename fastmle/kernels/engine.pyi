@@ -17,10 +17,10 @@ class _Domain(Protocol):
 
 KERNELS: dict[str, Kernel]
 RUN_JOB: object
-SUMMARY_FIELDS: dict[str, int]
 VECTOR_LANES: int
 
 def pointwise(name: str, arrays: list[NDArray[np.float64]], out: NDArray[np.float64]) -> None: ...
+def summary_fields(needs: int) -> list[str | None]: ...
 
 class Kernel:
     methods: tuple[str, ...]
@@ -77,6 +77,10 @@ class Job:
 
 class Merge:
     def __init__(
-        self, left: Sequence[_Column], right: Sequence[_Column], pooled: Sequence[_Column]
+        self,
+        needs: int,
+        left: Sequence[_Column],
+        right: Sequence[_Column],
+        pooled: Sequence[_Column],
     ) -> None: ...
     def __call__(self, first: int, stop: int) -> None: ...

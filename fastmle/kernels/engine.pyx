@@ -17,6 +17,7 @@ include "data/sums.pxi"
 include "data/scan.pxi"
 include "data/view.pxi"
 
+include "summary/own.pxi"
 include "summary/survey.pxi"
 include "summary/careful.pxi"
 include "summary/summary.pxi"

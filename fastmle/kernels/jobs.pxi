@@ -250,8 +250,10 @@ cdef class Merge:
 
     cdef tuple arrays
     cdef Column[FIELD_COUNT] left, right, pooled
+    cdef unsigned needs
 
-    def __init__(self, left, right, pooled):
+    def __init__(self, unsigned needs, left, right, pooled):
+        self.needs = needs
         self.arrays = (left, right, pooled)
         set_columns(self.left, left)
         set_columns(self.right, right)
@@ -265,6 +267,6 @@ cdef class Merge:
                 lanes = <int>min(stop - first, <Py_ssize_t>LANES)
                 read_summary(self.left, first, lanes, &left)
                 read_summary(self.right, first, lanes, &right)
-                pool(&left, &right, &pooled)
+                pool(&left, &right, self.needs, &pooled)
                 write_summary(self.pooled, first, lanes, &pooled)
                 first += LANES

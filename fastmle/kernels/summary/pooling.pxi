@@ -46,7 +46,7 @@ cdef void add_spreads(const Summary* part, vec share, Summary* whole) noexcept n
     )
 
 
-cdef void pool(const Summary* a, const Summary* b, Summary* whole) noexcept nogil:
+cdef void pool(const Summary* a, const Summary* b, unsigned needs, Summary* whole) noexcept nogil:
     """Merge two summaries. An empty one changes nothing, and an invalid one spoils the whole."""
     cdef int field
     cdef vec[2] shares
@@ -63,6 +63,8 @@ cdef void pool(const Summary* a, const Summary* b, Summary* whole) noexcept nogi
     whole.log_gap = whole.mirror_log_gap = whole.poisson_peak = whole.binomial_peak = vec(0.0)
     add_spreads(a, shares[0], whole)
     add_spreads(b, shares[1], whole)
+    if needs >> OWN_SHIFT:
+        OWN_STATISTICS[needs >> OWN_SHIFT].pool(a, b, shares, whole)
     cdef vec* out = <vec*>whole
     for field in range(FIELD_COUNT):
         out[field] = select(whole.count < INFINITY, out[field], NAN)

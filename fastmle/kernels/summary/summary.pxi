@@ -19,13 +19,14 @@ cdef struct Summary:
     vec failures  # the mean of trials - x
     vec poisson_peak  # the mean log-mass at the best rate
     vec binomial_peak
+    vec[OWN_FIELDS] own
 
 
 cdef enum:
-    FIELD_COUNT = 18
+    FIELD_COUNT = 18 + OWN_FIELDS
 
-# The vectors of a Summary in order, each with the needs that it serves (0 for all).
-SUMMARY_FIELDS = {
+# The common vectors of a Summary in order, each with the needs that it serves (0 for all).
+cdef dict SUMMARY_FIELDS = {
     "n": 0,
     "min": 0,
     "max": 0,
@@ -45,6 +46,14 @@ SUMMARY_FIELDS = {
     "poisson_peak": POISSON_PEAK,
     "binomial_peak": BINOMIAL_PEAK,
 }
+
+
+def summary_fields(unsigned needs):
+    """Return the stored name of each vector of a Summary, or None where it is not needed."""
+    return [
+        *[name if not serves or serves & needs else None for name, serves in SUMMARY_FIELDS.items()],
+        *OWN_NAMES[needs >> OWN_SHIFT],
+    ]
 
 
 cdef inline mask is_constant(const Summary* data) noexcept nogil:
@@ -213,3 +222,5 @@ cdef inline void summarize(
         finish_poisson_peak(samples, active, data)
     if needs & BINOMIAL_PEAK:
         finish_binomial_peak(samples, active, data)
+    if needs >> OWN_SHIFT:
+        OWN_STATISTICS[needs >> OWN_SHIFT].finish(samples, active, data)

@@ -17,6 +17,7 @@ cdef enum:
     POISSON_PEAK = 1 << 10
     BINOMIAL_PEAK = 1 << 11
     WHOLE_CHECK = 1 << 12
+    PIVOT = 1 << 23  # for a family's own statistic, whose number is in the bits above
     ANY_LOGS = LOG_MEAN | LOG_EXCESS | LOG_SPREAD | LOG_GAP
 
 cdef enum:
@@ -35,6 +36,7 @@ cdef enum:
     SUM_FACTORIALS
     SUM_FRACTIONS
     SUM_NEGATIVE_WEIGHTS
+    SUM_OWN  # and the next
 
 cdef enum:
     TABULATED = 1024
@@ -233,6 +235,8 @@ cdef void survey_tile(const Tile* tile, const Arguments* arguments, Sums* sums) 
     elif needs & ANY_LOGS and tile.repeats:
         fold(tile, log_term, NULL, sums, SUM_LOGS, 1)
     sum_bounds(tile, sums)
+    if needs >> OWN_SHIFT:
+        OWN_STATISTICS[needs >> OWN_SHIFT].survey(tile, arguments, sums)
     if needs & WHOLE_CHECK:
         fold(tile, fraction_term, NULL, sums, SUM_FRACTIONS, 1)
     if needs & SPREAD:
@@ -285,7 +289,7 @@ cdef inline void survey_panel(
     cdef Arguments[PANEL_GROUPS] arguments
     cdef bint counted = needs & ~<unsigned>MEAN_ERROR == MEAN and can_count(source)
     cdef bint resident = source.resident and not counted
-    cdef bint pivoted = needs & (SPREAD | LOG_SPREAD)
+    cdef bint pivoted = needs & (SPREAD | LOG_SPREAD | PIVOT)
     cdef Py_ssize_t room = source.length + LANES if resident else 0
     window.start = 0
     window.length = source.length if resident else 16 if source.weighted else 1
