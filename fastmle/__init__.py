@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from . import stats
+from .core.censored import Censored
 from .core.config import show_config
 from .core.constraints import OneOf
 from .core.family import Family
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Censored",
     "DataError",
     "Estimator",
     "Family",

@@ -1,6 +1,7 @@
 """Finding out why a sample is invalid. The kernels only say that it is."""
 
 from collections.abc import Mapping
+from functools import partial
 from math import isnan
 from typing import Any
 
@@ -8,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import CHUNK
-from .domain import NON_NEGATIVE, Domain, show
+from .domain import Domain, show
 from .layout import Samples
 from .model import Model
+from .observations import Observations
 from .status import DataError
 
 _MARK = "pass errors='mark' to flag such samples and fit the others"
@@ -25,36 +27,47 @@ def _place(name: str, array: NDArray[Any], index: tuple[int, ...]) -> str:
 
 def _first_culprit(
     samples: Samples, sample: tuple[int, ...], support: Domain
-) -> tuple[tuple[int, ...], float, float, float] | None:
-    """Return the index, value, weight and trials of a sample's first bad element."""
+) -> tuple[tuple[int, ...], Observations] | None:
+    """Return the index of a sample's first bad element, and that element."""
     fixed = dict(zip(samples.kept, sample, strict=True))
     selection = tuple(fixed.get(axis, slice(None)) for axis in range(len(samples.shape)))
-    arrays = [
-        samples.values,
-        1.0 if samples.weights is None else samples.weights,
-        np.inf if samples.trials is None else samples.trials,
-        *samples.masks,
-    ]
-    views = [np.broadcast_to(array, samples.shape)[(*selection, ...)] for array in arrays]
+    sizes = [size for axis, size in enumerate(samples.shape) if axis not in fixed]
+
+    def chunk(start: int, array: NDArray[Any]) -> NDArray[Any]:
+        return array[(*selection, ...)].flat[start : start + CHUNK]
+
     for start in range(0, samples.length, CHUNK):
-        with np.errstate(over="ignore"):
-            x, weights, trials, *masks = (
-                view.flat[start : start + CHUNK].astype(np.float64) for view in views
-            )
-        counts = weights != 0
-        for mask in masks:
-            counts &= mask == 0
-        if samples.options.nan_policy == "omit":
-            counts &= ~np.isnan(x) & ~np.isnan(weights)
-        bad = counts & ~(support.contains(x) & (x <= trials) & NON_NEGATIVE.contains(weights))
+        seen = samples.observations(partial(chunk, start))
+        bad = seen.impossible(support)
         if bad.any():
             at = int(bad.argmax())
-            within = iter(np.unravel_index(start + at, views[0].shape))
+            within = iter(np.unravel_index(start + at, sizes))
             index = tuple(
                 part if isinstance(part, int) else int(next(within)) for part in selection
             )
-            return index, x[at], weights[at], trials[at]
+            return index, Observations._make(each[at] for each in seen)
     return None
+
+
+def _bounds_fault(place: str, seen: Any, support: Domain, name: str) -> str | None:
+    """Say what is wrong with an element, unless it is an exact value outside the support."""
+    ends = f"({show(seen.low)}, {show(seen.high)})"
+    if isnan(seen.low) or isnan(seen.high):
+        return f"the truncation range of {place} is {ends}; pass nan_policy='omit' to leave it out"
+    if seen.lower > seen.upper:
+        return f"{place} has a lower bound, {show(seen.lower)}, above its upper, {show(seen.upper)}"
+    exact = seen.lower == seen.upper
+    what = show(seen.lower) if exact else f"censored to [{show(seen.lower)}, {show(seen.upper)}]"
+    if not seen._replace(low=-np.inf, high=np.inf).impossible(support):
+        outside = seen.upper < seen.low or seen.lower > seen.high or seen.low > seen.high
+        fault = "outside" if outside else "which has no probability in"
+        return f"{place} is {what}, {fault} its truncation range {ends}; give it a weight of 0"
+    if exact:
+        return None
+    return (
+        f"{place} is {what}, which has no probability under {name}, whose support is {support}; "
+        "give it a weight of 0"
+    )
 
 
 def _known_text(known: Mapping[str, float]) -> str:
@@ -92,7 +105,9 @@ def explain(
     if culprit is None:
         return DataError(f"the weights of {_which(sample)} add up to more than a float64 holds")
 
-    index, value, weight, trials = culprit
+    index, seen = culprit
+    weight, trials = float(seen.weights), float(seen.trials)
+    value = np.nan if isnan(seen.upper) else float(seen.lower)
     place = _place("x", samples.values, index)
     if samples.weights is not None and not 0 <= weight < np.inf:
         place, value = _place("weights", samples.weights, index), weight
@@ -102,6 +117,8 @@ def explain(
         return DataError(f"{place} is NaN; pass nan_policy='omit' to leave it out, or {_MARK}")
     if model.per_value:
         support, known = support._replace(high=trials), {model.per_value: trials}
+    if samples.bounds and (fault := _bounds_fault(place, seen, support, model.name)):
+        return DataError(f"{fault}, or {_MARK}")
     given = f" with {_known_text(known)}" if support != model.support else ""
     leave_out = "x > 0" if value == 0 and not given else "np.isfinite(x)" if np.isinf(value) else ""
     way_out = f"pass weights={leave_out}" if leave_out else "give it a weight of 0"

@@ -10,7 +10,7 @@ from ..kernels import engine
 from .arrays import Floats, unwrap
 from .constraints import Constraint, Constraints, attach_trials
 from .diagnosis import check_not_empty, explain
-from .layout import Grid, Samples
+from .layout import Grid, Samples, is_incomplete
 from .lineup import SAMPLES_LAST, Lineup
 from .model import Model
 from .options import Options
@@ -172,7 +172,12 @@ def estimate_from_data(
     count: bool = False,
     warns: bool = True,
 ) -> Results:
-    """Fit each sample of `x`."""
+    """Fit each sample of `x`, with a kernel if there is one and else the general maximizer."""
+    if incomplete := is_incomplete(x, options):
+        model.check_known(method, given)
+        model.check_incomplete(method)
+    if incomplete and model.incomplete_kernel is None:
+        raise NotImplementedError(f"{model.name} cannot fit censored or truncated data")
     estimation, samples, data = start_job(
         model, x, method, given, options, loglik=loglik, count=count
     )

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Floats
+from .censored import Data
 from .constraints import Constraint, check_parameter
 from .estimation import estimate_from_data
 from .fit import Fit
 from .functions import Functions, evaluate
 from .model import Model, P
-from .options import HARMLESS, LAST, Axis, Errors, NanPolicy, Options
+from .options import HARMLESS, LAST, Axis, Errors, NanPolicy, Options, Range
 from .registry import FAMILIES, as_family
 from .status import Status
 from .suffstats import Suffstats, summarize
@@ -55,7 +56,7 @@ class Family(Model[P]):
 
     def estimate(
         self,
-        x: ArrayLike,
+        x: Data,
         *,
         method: str = "mle",
         axis: Axis = LAST,
@@ -63,6 +64,7 @@ class Family(Model[P]):
         errors: Errors = "raise",
         workers: int | None = None,
         weights: ArrayLike | None = None,
+        truncated: Range | None = None,
         **known: Constraint,
     ) -> P:
         """Return every parameter for each sample of `x`, as a named tuple.
@@ -70,7 +72,7 @@ class Family(Model[P]):
         Parameters
         ----------
         x
-            Real numbers of any type and layout. They are never changed or copied whole.
+            Real numbers of any type and layout, or `Censored`; never changed or copied whole.
         method
             One of `methods`.
         axis
@@ -84,6 +86,9 @@ class Family(Model[P]):
             The number of threads, which never changes a result. None picks by the work.
         weights
             How often each value occurred, broadcast against `x`. Fractions are allowed.
+        truncated
+            (low, high): only values in this closed range could have been seen. Arrays give each
+            value its own range; None or an infinity is an open end.
         **known
             Parameters that are not estimated freely: a number, an array with one for each
             sample, or `OneOf`.
@@ -94,16 +99,20 @@ class Family(Model[P]):
             If valid data gives an estimate that is not finite, or an unbounded likelihood.
         """
         params: P | None = None
-        if weights is None and (axis, nan_policy, errors, workers) in HARMLESS:
+        if (
+            weights is None
+            and truncated is None
+            and (axis, nan_policy, errors, workers) in HARMLESS
+        ):
             params = self.plan(method, False, *known).quick(x, known)
         if params is None:
-            options = Options(axis, nan_policy, errors, workers, weights)
+            options = Options(axis, nan_policy, errors, workers, weights, truncated)
             params = estimate_from_data(self, x, method, known, options).params
         return params
 
     def fit(
         self,
-        x: ArrayLike,
+        x: Data,
         *,
         method: str = "mle",
         axis: Axis = LAST,
@@ -111,17 +120,22 @@ class Family(Model[P]):
         errors: Errors = "raise",
         workers: int | None = None,
         weights: ArrayLike | None = None,
+        truncated: Range | None = None,
         **known: Constraint,
     ) -> Fit[P]:
         """Return the estimates with their status and log-likelihood. Arguments as `estimate`."""
-        if weights is None and (axis, nan_policy, errors, workers) in HARMLESS:
+        if (
+            weights is None
+            and truncated is None
+            and (axis, nan_policy, errors, workers) in HARMLESS
+        ):
             found = self.plan(method, True, *known).quick(x, known)
             if found is not None:
                 params, n, loglik, status, limit = found
                 estimated = tuple([name for name in self.parameters if name not in known])
                 limit = limit if self.has_limit else None
                 return Fit(self, method, params, n, estimated, loglik, _STATUSES[status], limit)
-        options = Options(axis, nan_policy, errors, workers, weights)
+        options = Options(axis, nan_policy, errors, workers, weights, truncated)
         results = estimate_from_data(self, x, method, known, options, loglik=True, count=True)
         return Fit(self, method, *results)
 
@@ -134,6 +148,7 @@ class Family(Model[P]):
         errors: Errors = "raise",
         workers: int | None = None,
         weights: ArrayLike | None = None,
+        truncated: Range | None = None,
         **trials: ArrayLike,
     ) -> Suffstats[P]:
         """Return a summary of each sample that can be merged, stored and fitted later.
@@ -141,7 +156,8 @@ class Family(Model[P]):
         The options are those of `estimate`. The binomial takes `trials` here; all other known
         parameters wait for the fit. An empty sample is allowed, and merges as the identity.
         """
-        return summarize(self, x, trials, Options(axis, nan_policy, errors, workers, weights))
+        options = Options(axis, nan_policy, errors, workers, weights, truncated)
+        return summarize(self, x, trials, options)
 
     def logpdf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
         """Return the log-density, or for counts the log-mass, broadcast over x and `params`."""

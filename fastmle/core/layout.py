@@ -1,6 +1,6 @@
 """How arrays divide into samples, and the order in which the kernels walk them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
 
@@ -10,6 +10,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from ..kernels import engine
 from .arrays import real_array
+from .censored import Censored, interval
+from .domain import show
+from .observations import Observations
 from .options import Options
 from .threads import spread
 
@@ -41,14 +44,29 @@ class Grid:
         return tuple(int(index[self._order.index(axis)]) for axis in range(len(self.shape)))
 
 
+def is_incomplete(x: object, options: Options) -> bool:
+    """Say whether data is censored or truncated."""
+    return isinstance(x, Censored) or options.truncated is not None
+
+
 class Samples:
-    """The data of one call, with its weights and masks, divided into samples."""
+    """The data of one call, with its weights, masks and bounds, divided into samples.
+
+    `bounds` holds whichever there are of "partner" (see `Censored`, also for `open_end`) and the
+    truncation's "low" and "high". Every array broadcasts to `shape`.
+    """
 
     def __init__(self, x: object, options: Options) -> None:
         options.check()
         self.options = options
-        self.values, mask = real_array(x, "x")
-        self.masks = [] if mask is None else [mask]
+        self.bounds: dict[str, NDArray[Any]] = {}
+        self.open_end = 0.0
+        if isinstance(x, Censored):
+            self.values, self.masks = x.values, list(x.masks)
+            self.bounds["partner"], self.open_end = x.partner, x.open_end
+        else:
+            self.values, mask = real_array(x, "x")
+            self.masks = [] if mask is None else [mask]
         self.weights: NDArray[Any] | None = None
         self.trials: NDArray[Any] | None = None
         self.shape = self.values.shape or (1,)
@@ -59,6 +77,8 @@ class Samples:
             )
         if options.weights is not None:
             self._add_weights(options.weights)
+        if options.truncated is not None:
+            self._add_range(options.truncated)
 
         axes = range(len(self.shape))
         self.axes = (
@@ -85,6 +105,49 @@ class Samples:
                 f"weights of shape {self.weights.shape} do not broadcast against x of shape "
                 f"{self.values.shape}"
             ) from None
+
+    def _add_range(self, truncated: Any) -> None:
+        try:
+            low, high = truncated
+        except (TypeError, ValueError):
+            raise ValueError(f"truncated must be a pair (low, high), not {truncated!r}") from None
+        for name, end in (("low", low), ("high", high)):
+            if end is None:
+                continue
+            self.bounds[name], mask = real_array(end, f"truncated's {name}")
+            self.masks += [] if mask is None else [mask]
+            try:
+                np.broadcast_to(self.bounds[name], self.shape)
+            except ValueError:
+                raise ValueError(
+                    f"truncated's {name} has shape {self.bounds[name].shape}, which does not "
+                    f"broadcast to the shape of the data, {self.shape}"
+                ) from None
+        low, high = self.bounds.get("low", -np.inf), self.bounds.get("high", np.inf)
+        if not np.ndim(low) and not np.ndim(high) and not low <= high:
+            raise ValueError(f"truncated=({show(low)}, {show(high)}) is an empty range")
+
+    def observations(self, take: Callable[[NDArray[Any]], NDArray[Any]]) -> Observations:
+        """Return the part of the data that `take` picks from each array of the data's shape."""
+
+        def read(array: Any, absent: float = np.nan) -> NDArray[np.float64]:
+            if array is None:
+                return np.broadcast_to(absent, values.shape)
+            with np.errstate(over="ignore"):
+                return np.asarray(take(np.broadcast_to(array, self.shape)), np.float64)
+
+        values: NDArray[np.float64] = read(self.values)
+        lower = upper = values
+        if "partner" in self.bounds:
+            lower, upper = interval(values, read(self.bounds["partner"]), self.open_end)
+        low, high = read(self.bounds.get("low"), -np.inf), read(self.bounds.get("high"), np.inf)
+        weights = read(self.weights, 1.0)
+        missing = [read(mask) != 0 for mask in self.masks]
+        if self.options.nan_policy == "omit":
+            missing += [np.isnan(each) for each in (lower, upper, low, high, weights)]
+        if missing:
+            weights = np.where(np.logical_or.reduce(missing), 0.0, weights)
+        return Observations(lower, upper, low, high, weights, read(self.trials, np.inf))
 
     def _strides(self, array: NDArray[Any]) -> list[int]:
         """Return the strides of an array once it is broadcast to the data's shape."""

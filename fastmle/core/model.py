@@ -56,6 +56,7 @@ class Model(Generic[P]):
         self.domains = dict(domains)
         self.parameters = tuple(domains)
         self.kernel = engine.KERNELS[name]
+        self.incomplete_kernel = engine.KERNELS.get(f"incomplete {name}")
         self.methods = self.kernel.methods
         self.requires = requires or {}
         self.narrow = narrow
@@ -87,6 +88,20 @@ class Model(Generic[P]):
         if method in self.requires and self.requires[method] not in known:
             raise ValueError(
                 f"the method {method!r} of {self.name} needs {self.requires[method]} to be known"
+            )
+
+    def check_incomplete(self, method: str) -> None:
+        """Raise unless censored or truncated data has a meaning under `method`."""
+        if not self.methods:
+            raise TypeError(f"{self.name} needs exact values, not censored or truncated data")
+        if self.drawn_from:
+            raise ValueError(
+                f"{self.name} takes neither censored nor truncated data: its draws depend on "
+                "each other, so one has no probability of its own"
+            )
+        if method != "mle":
+            raise ValueError(
+                f"censored or truncated data needs method='mle'; {method!r} is for complete data"
             )
 
     def check_together(self, values: Mapping[str, NDArray[np.float64]]) -> None:

@@ -10,6 +10,7 @@ from .threads import check_workers
 Axis: TypeAlias = int | tuple[int, ...] | None
 NanPolicy: TypeAlias = Literal["raise", "omit"]
 Errors: TypeAlias = Literal["raise", "mark"]
+Range: TypeAlias = tuple[ArrayLike | None, ArrayLike | None]
 
 
 class _Default(int):
@@ -30,6 +31,7 @@ class Options(NamedTuple):
     errors: Errors = "raise"
     workers: int | None = None
     weights: ArrayLike | None = None
+    truncated: Range | None = None
 
     def check(self) -> None:
         """Raise if an option has a value that does not exist."""

@@ -15,7 +15,7 @@ from .constraints import Constraint, attach_trials, check_range
 from .diagnosis import contradiction, explain, marked_earlier
 from .estimation import Estimation, Results
 from .fit import Fit
-from .layout import Grid, Samples
+from .layout import Grid, Samples, is_incomplete
 from .lineup import SAMPLES_LAST
 from .model import Model, P
 from .options import Errors, Options
@@ -174,6 +174,8 @@ def summarize(
     """Return the sufficient statistics of each sample of `x`."""
     if not family.summarizes:
         raise TypeError(f"{family.name} has no sufficient statistics of a fixed size; use fit")
+    if is_incomplete(x, options):
+        raise TypeError("suffstats takes neither censored nor truncated data; use fit")
     name = family.per_value
     for extra in given.keys() - {name}:
         raise TypeError(f"suffstats takes no {extra!r}; known parameters go to its fit or estimate")

@@ -1,0 +1,152 @@
+"""Data whose values are known only to lie within bounds."""
+
+from collections.abc import Callable
+from typing import Any, NoReturn, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .arrays import CHUNK, real_array
+from .domain import show
+from .status import DataError
+
+
+class Censored:
+    """Observations that each say `lower <= X <= upper`. It goes wherever `x` goes in a fit.
+
+    Equal bounds are an exact value and infinite ones are open ends. Binned data is
+    `Censored(edges[:-1], edges[1:])` with the counts as `weights`. Both ends belong to an
+    interval, which matters for counts. The arrays are broadcast, and neither copied nor changed.
+    """
+
+    __slots__ = ("masks", "open_end", "partner", "values")
+
+    values: NDArray[Any]
+    """The lower bounds, or the `x` of `right` and `left`."""
+    partner: NDArray[Any]
+    """The upper bounds, or the `censored` of `right` and `left`."""
+    open_end: float
+    """Where a flagged value's interval ends: inf for `right`, -inf for `left`, otherwise 0."""
+    masks: list[NDArray[np.bool_]]
+
+    def __init__(self, lower: ArrayLike, upper: ArrayLike) -> None:
+        self._hold({"lower": lower, "upper": upper}, 0.0)
+        if (index := self._first(np.greater)) is not None:
+            raise DataError(
+                f"{_element('lower', index)} is {show(self.values[index])}, above "
+                f"{_element('upper', index)}, which is {show(self.partner[index])}"
+            )
+
+    @classmethod
+    def right(cls, x: ArrayLike, censored: ArrayLike) -> Self:
+        """Return values that are exact, or where `censored` is true, at least `x`."""
+        return cls._flagged(x, censored, np.inf)
+
+    @classmethod
+    def left(cls, x: ArrayLike, censored: ArrayLike) -> Self:
+        """Return values that are exact, or where `censored` is true, at most `x`."""
+        return cls._flagged(x, censored, -np.inf)
+
+    @classmethod
+    def _flagged(cls, x: ArrayLike, censored: ArrayLike, open_end: float) -> Self:
+        data = cls.__new__(cls)
+        data._hold({"x": x, "censored": censored}, open_end)
+        if data.partner.dtype.kind != "b":
+            index = data._first(lambda _, flags: (flags != 0) & (flags != 1) & (flags == flags))
+            if index is not None:
+                raise DataError(
+                    f"{_element('censored', index)} is {show(data.partner[index])}; "
+                    "it must be true or false, 1 or 0"
+                )
+        return data
+
+    def _hold(self, given: dict[str, ArrayLike], open_end: float) -> None:
+        arrays, masks = zip(*[real_array(data, name) for name, data in given.items()], strict=True)
+        try:
+            self.values, self.partner, *self.masks = np.broadcast_arrays(
+                *arrays, *[mask for mask in masks if mask is not None]
+            )
+        except ValueError:
+            shapes = [f"{name} of shape {a.shape}" for name, a in zip(given, arrays, strict=True)]
+            raise ValueError(f"{' and '.join(shapes)} do not broadcast together") from None
+        self.open_end = open_end
+
+    def _first(self, wrong: Callable[[Any, Any], Any]) -> tuple[int, ...] | None:
+        """Return the index of the first unmasked pair of value and partner that is wrong."""
+
+        def find(order: Any) -> int | None:
+            flags: Any = ["external_loop", "buffered", "zerosize_ok"]
+            arrays = [self.values, self.partner, *self.masks]
+            chunks = np.nditer(arrays, flags, order=order, buffersize=CHUNK)
+            for values, partner, *masks in chunks:
+                bad = wrong(values, partner)
+                for mask in masks:
+                    bad &= ~mask
+                if bad.any():
+                    return chunks.iterindex + int(bad.argmax())
+            return None
+
+        # The order of memory is the fast one, and the order of indices tells the place.
+        if find("K") is None:
+            return None
+        return tuple(map(int, np.unravel_index(find("C") or 0, self.shape)))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    @property
+    def ndim(self) -> int:
+        return self.values.ndim
+
+    @property
+    def lower(self) -> NDArray[np.float64]:
+        """A new array of the lower bounds, NaN where an observation is missing."""
+        return self._end(0)
+
+    @property
+    def upper(self) -> NDArray[np.float64]:
+        """A new array of the upper bounds, NaN where an observation is missing."""
+        return self._end(1)
+
+    def _end(self, which: int) -> NDArray[np.float64]:
+        end = np.array(interval(self.values, self.partner, self.open_end)[which], np.float64)
+        for mask in self.masks:
+            end[mask] = np.nan
+        return end
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, index: Any) -> Self:
+        part = type(self).__new__(type(self))
+        part.values, part.partner, *part.masks = (
+            np.asarray(array[index]) for array in (self.values, self.partner, *self.masks)
+        )
+        part.open_end = self.open_end
+        return part
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError(
+            "censored data has no exact values, which this needs; a family's estimate, fit and "
+            "likelihood take it, and its lower and upper are arrays"
+        )
+
+    def __repr__(self) -> str:
+        name = {np.inf: ".right", -np.inf: ".left"}.get(self.open_end, "")
+        return f"<Censored{name} of shape {self.shape}>"
+
+
+Data: TypeAlias = ArrayLike | Censored
+
+
+def interval(values: Any, partner: Any, open_end: float) -> tuple[Any, Any]:
+    """Return the lower and upper bounds that the fields of a `Censored` stand for."""
+    if not open_end:
+        return values, partner
+    end = np.where(partner == 0, values, np.where(partner == partner, open_end, np.nan))
+    return (values, end) if open_end > 0 else (end, values)
+
+
+def _element(name: str, index: tuple[int, ...]) -> str:
+    return f"{name}[{', '.join(map(str, index))}]" if index else name
