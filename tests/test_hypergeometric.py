@@ -109,3 +109,9 @@ def test_impossible_counts(successes, draws, known):
 def test_more_marked_than_there_are():
     with pytest.raises(ValueError, match="marked"):
         fm.hypergeometric.fit([1, 0], population=5, marked=6)
+
+
+def test_an_endless_population_never_gives_a_marked_draw():
+    with pytest.warns(fm.FitWarning):
+        fit = fm.hypergeometric.fit([0, 0], marked=4)
+    assert fit.to_scipy().pmf(0) == 1

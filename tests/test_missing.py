@@ -83,3 +83,11 @@ def test_a_sample_of_no_length_is_refused(case, shape):
     with pytest.raises(fm.DataError, match="empty"):
         case.estimate(np.empty(shape))
     assert np.all(case.fit(np.empty(shape), errors="mark").status == fm.Status.EMPTY)
+
+
+def test_missing_trials_omit_their_value():
+    x, trials = [1, np.nan, 2, 3], [2, np.nan, np.nan, 6]
+    fit = fm.binomial.fit(x, trials=trials, nan_policy="omit")
+    assert (fit.n, fit.params.p) == (2, 0.5)
+    with pytest.raises(ValueError, match="trials"):
+        fm.binomial.fit([1, 1, 2, 3], trials=trials)

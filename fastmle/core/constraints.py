@@ -50,11 +50,11 @@ def check_parameter(name: str, value: object, domain: Domain) -> NDArray[np.floa
     return array
 
 
-def check_range(name: str, array: NDArray[Any], domain: Domain) -> None:
-    """Raise if a parameter has an impossible value, with no temporary as large as the array."""
+def check_range(name: str, array: NDArray[Any], domain: Domain, *, gaps: bool = False) -> None:
+    """Raise if a parameter has an impossible value; `gaps` allows NaN."""
     for start in range(0, array.size, CHUNK):
         chunk = array.flat[start : start + CHUNK].astype(np.float64, copy=False)
-        inside = domain.contains(chunk)
+        inside = domain.contains(chunk) | (gaps and np.isnan(chunk))
         if not inside.all():
             raise ValueError(f"{name} must be in {domain}, not {show(chunk[~inside][0])}")
 
@@ -67,7 +67,13 @@ def _broadcasts_to(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:
 class Constraints:
     """The checked constraints of one call."""
 
-    def __init__(self, given: Mapping[str, Constraint], domains: Mapping[str, Domain]) -> None:
+    def __init__(
+        self,
+        given: Mapping[str, Constraint],
+        domains: Mapping[str, Domain],
+        per_value: str | None = None,
+    ) -> None:
+        """The parameter `per_value` is left for `attach_trials` to check."""
         self.known: dict[str, NDArray[np.float64]] = {}
         self.sets: dict[str, NDArray[np.float64]] = {}
         self._names = tuple(domains)
@@ -75,7 +81,9 @@ class Constraints:
             if isinstance(value, OneOf):
                 self.sets[name] = check_parameter(name, value.values, domains[name])
             else:
-                self.known[name] = check_parameter(name, value, domains[name])
+                self.known[name] = float_array(value, name)
+                if name != per_value:
+                    check_range(name, self.known[name], domains[name])
 
     def choices(self) -> NDArray[np.float64]:
         """Return every combination of the finite sets, a row of all parameters each."""
@@ -97,13 +105,14 @@ class Constraints:
         return column
 
 
-def attach_trials(samples: Samples, name: str, value: Constraint) -> bool:
+def attach_trials(samples: Samples, name: str, value: Constraint, domain: Domain) -> bool:
     """Give the samples the parameter that is read beside each value; say if it varies in one."""
     if isinstance(value, OneOf):
         raise ValueError(f"{name} must be known, not one of several values")
     trials, mask = real_array(value, name)
     if mask is not None and mask.any():
         raise ValueError(f"{name} cannot be masked; mask x instead")
+    check_range(name, trials, domain, gaps=trials.ndim > 0 and samples.options.nan_policy == "omit")
     by_sample = _broadcasts_to(trials.shape, samples.grid.shape)
     like_x = trials.ndim == samples.values.ndim > 0 and _broadcasts_to(trials.shape, samples.shape)
     if like_x and (trials.shape == samples.values.shape or not by_sample):

@@ -39,7 +39,7 @@ class Estimation:
         self.model = model
         self.loglik = loglik
         self.plan = model.plan(method, loglik, *given)
-        self.constraints = Constraints(given, model.domains)
+        self.constraints = Constraints(given, model.domains, model.per_value)
         model.check_together(self.constraints.known)
         if sets := self.constraints.sets:
             if method != "mle":
@@ -150,7 +150,7 @@ def start_job(
     estimation = Estimation(model, method, given, loglik)
     samples = Samples(x, options)
     as_given = {}
-    if (name := model.per_value) and attach_trials(samples, name, given[name]):
+    if (name := model.per_value) and attach_trials(samples, name, given[name], model.domains[name]):
         as_given[name] = estimation.constraints.known[name]
     check_not_empty(samples)
     data = samples.for_kernels()

@@ -1,7 +1,7 @@
 """The result of fitting a family."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic
 
@@ -114,7 +114,14 @@ class Fit(Generic[P]):
 
     def to_scipy(self) -> Any:
         """Return the fitted distribution as a frozen `scipy.stats` one, batched like the fit."""
-        return self.family.to_scipy(self)
+        lineup, fit = self._lineup, self
+        if lineup.by_value:
+            params: Any = self.family.Params._make(
+                value if name in lineup.by_value else lineup.by_sample(value)
+                for name, value in zip(self.family.parameters, self.params, strict=True)
+            )
+            fit = replace(self, params=params)
+        return self.family.to_scipy(fit)
 
     def __repr__(self) -> str:
         members = [

@@ -141,13 +141,13 @@ class Samples:
         if "partner" in self.bounds:
             lower, upper = interval(values, read(self.bounds["partner"]), self.open_end)
         low, high = read(self.bounds.get("low"), -np.inf), read(self.bounds.get("high"), np.inf)
-        weights = read(self.weights, 1.0)
+        weights, trials = read(self.weights, 1.0), read(self.trials, np.inf)
         missing = [read(mask) != 0 for mask in self.masks]
         if self.options.nan_policy == "omit":
-            missing += [np.isnan(each) for each in (lower, upper, low, high, weights)]
+            missing += [np.isnan(each) for each in (lower, upper, low, high, weights, trials)]
         if missing:
             weights = np.where(np.logical_or.reduce(missing), 0.0, weights)
-        return Observations(lower, upper, low, high, weights, read(self.trials, np.inf))
+        return Observations(lower, upper, low, high, weights, trials)
 
     def _strides(self, array: NDArray[Any]) -> list[int]:
         """Return the strides of an array once it is broadcast to the data's shape."""
@@ -184,7 +184,7 @@ class Samples:
             for array, steps in zip(arrays, strides, strict=True)
         )
         omit_nan = self.options.nan_policy == "omit" and any(
-            array is not None and array.dtype.kind == "f" for array in arrays[:2]
+            array is not None and array.dtype.kind == "f" for array in arrays[:3]
         )
         return engine.Data(
             tuple(samples.values()), tuple(values.values()), x, weights, trials, masks, omit_nan

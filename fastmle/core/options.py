@@ -19,7 +19,7 @@ class _Default(int):
 
 LAST: int = _Default(-1)
 
-HARMLESS = frozenset(product((-1, 0, None), ("raise", "omit"), ("raise", "mark"), (None, 1)))
+HARMLESS = tuple(product((-1, 0, None), ("raise", "omit"), ("raise", "mark"), (None, 1)))
 """The (axis, nan_policy, errors, workers) that make no difference to one short, valid sample."""
 
 

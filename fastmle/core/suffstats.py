@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..kernels import engine
 from .arrays import Floats, freeze, unwrap
-from .constraints import Constraint, attach_trials, check_range
+from .constraints import Constraint, attach_trials
 from .diagnosis import contradiction, explain, marked_earlier
 from .estimation import Estimation, Results
 from .fit import Fit
@@ -183,8 +183,7 @@ def summarize(
     fields = {field: samples.grid.allocate() for field in _kernel_fields(family)}
     if name:
         family.check_known("mle", given)
-        attach_trials(samples, name, given[name])
-        check_range(name, np.asarray(samples.trials), family.domains[name])
+        attach_trials(samples, name, given[name], family.domains[name])
         fields[name] = _shared_trials(samples)
     data = samples.for_kernels()
     job = engine.Job(_summary_plan(family), data)

@@ -1,7 +1,7 @@
 """The hypergeometric family."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -101,16 +101,24 @@ def _theory(case: Case) -> Exact | None:
     return sample_mean(variance * (population**2 if case.target == "marked" else 1), n)
 
 
+def _scipy(fit: Fit[Params]) -> tuple[str, dict[str, Any]]:
+    population, marked = fit.params
+    # An endless population gives no marked draw, and so does one with nothing marked.
+    endless = population == np.inf
+    return "hypergeom", {
+        "M": np.where(endless, fit.n, population)[()],
+        "n": np.where(endless, 0, marked)[()],
+        "N": fit.n,
+    }
+
+
 hypergeometric = Hypergeometric(
     "hypergeometric",
     Params,
     support=BINARY,
     domains={"population": Domain(1, 2**53, whole=True), "marked": Domain(0, 2**53, whole=True)},
     functions=FUNCTIONS,
-    scipy=lambda fit: (
-        "hypergeom",
-        {"M": fit.params.population, "n": fit.params.marked, "N": fit.n},
-    ),
+    scipy=_scipy,
     requires={"chapman": "marked"},
     conflict="draws are whole, and cannot outnumber the marked or the unmarked objects",
     ties={"population": "marked", "marked": "population"},

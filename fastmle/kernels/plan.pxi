@@ -8,6 +8,7 @@ cdef struct Recipe:
     bint estimates
     int parameters
     Support support
+    Support[MAX_PARAMETERS] domains
     unsigned chosen  # a bit for each parameter that is one of a finite set
     Py_ssize_t choice_count
     const double* choices  # every combination, in rising order, a row of all parameters each
@@ -47,8 +48,11 @@ cdef void survey(
             extreme = extreme & (work.samples[group].weight_unit == 1.0)
             if any_of(extreme):
                 again = True
+                # No further down than need be, which would lose the lightest weights.
                 work.samples[group].weight_unit = select(
-                    extreme, 1.0 / unit_of(count), work.samples[group].weight_unit
+                    extreme,
+                    1.0 / unit_of(select(count > 1.0, count * 1e-58, count)),
+                    work.samples[group].weight_unit,
                 )
 
 
@@ -64,14 +68,15 @@ cdef inline void checked_summary(
 
 cdef inline void solve_once(const Summary* data, const Recipe* recipe, Fitting* fit) noexcept nogil:
     cdef int k
-    cdef mask finite = every_lane()
+    cdef mask fits = every_lane()
     fit.status = vec(<double>OK)
     fit.loglik = fit.limit = vec(0.0)
     recipe.solve(data, fit)
     if recipe.estimates:
+        # An estimate that overflows, or underflows to the edge, is not the answer.
         for k in range(recipe.parameters):
-            finite = finite & is_finite(fit.params[k])
-        mark(fit, ~finite & (fit.status < <double>BOUNDARY), NO_MLE)
+            fits = fits & (fit.params[k] >= recipe.domains[k].low) & (fit.params[k] < INFINITY)
+        mark(fit, ~fits & (fit.status < <double>BOUNDARY), NO_MLE)
 
 
 cdef inline vec lowest_of(const Fitting* fit, int k) noexcept nogil:
@@ -176,7 +181,6 @@ cdef class Plan:
     """A family's kernel with the method, the free parameters and the outputs decided."""
 
     cdef Recipe recipe
-    cdef Support[MAX_PARAMETERS] domains
     cdef tuple names
     cdef object result_type
     cdef object choices
@@ -200,7 +204,7 @@ cdef class Plan:
         self.per_value = per_value
         self.recipe.request = Request(method, 0, loglik)
         for k, name in enumerate(self.names):
-            self.domains[k] = support_of(domains[name])
+            self.recipe.domains[k] = support_of(domains[name])
             self.recipe.request.free |= (name in free) << k
         self.needs = self.recipe.needs = kernel.needs(&self.recipe.request) | more_needs
         self.recipe.solve = kernel.solve

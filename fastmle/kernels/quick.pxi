@@ -49,7 +49,7 @@ cdef object fit_quickly(Plan plan, object x, dict known):
         if not isinstance(value, REAL_SCALARS):
             return None
         given[k] = value
-        if not contains(&plan.domains[k], given[k]):
+        if not contains(&plan.recipe.domains[k], given[k]):
             return None
         fit.params[k] = vec(given[k])
         if plan.names[k] == plan.per_value:

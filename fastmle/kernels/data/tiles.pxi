@@ -248,6 +248,7 @@ cdef inline void load_tile(
     const Source* source, const Window* window, vec weight_unit, Buffers* buffers, Tile* tile
 ) noexcept nogil:
     """Load a window of at most one tile. Along the lanes it is whole rows, or less than one."""
+    cdef Py_ssize_t row
     tile.rows = window.length if window.lanes else (window.length + LANES - 1) // LANES
     if is_padded(window):
         buffers.values[0] = buffers.weights[0] = buffers.trials[0] = vec(0.0)
@@ -259,3 +260,8 @@ cdef inline void load_tile(
     tile.trials.data, tile.trials.step = <const char*>buffers.trials, 0
     if source.trials.data != NULL:
         tile.trials = read(&source.trials, source, window, buffers.trials)
+        if source.omit_nan:
+            for row in range(tile.rows):
+                buffers.weights[row] = select(
+                    is_nan(row_of(tile.trials, row)), 0.0, buffers.weights[row]
+                )

@@ -25,7 +25,7 @@ cdef vec beta_given(vec other, vec log_mean, Fitting* fit) noexcept nogil:
     if all_of(other == 1.0):
         return closed
     context[0], context[1] = other, -log_mean
-    cdef vec start = other / expm1(-log_mean) + smaller(closed, 0.5)
+    cdef vec start = other / expm1(-log_mean) + smaller(smaller(closed, sqrt(other * closed)), 0.5)
     cdef mask solvable = (other != 1.0) & is_finite(start)
     return select(other == 1.0, closed, solve_for(fit, rise_equation, context, start, solvable))
 
@@ -67,7 +67,9 @@ cdef void beta_newton(const Summary* data, Fitting* fit) noexcept nogil:
         length = larger(larger(magnitude(step_a), magnitude(step_b)), 1.0)
         a = select(active, grow(a, step_a / length), a)
         b = select(active, grow(b, step_b / length), b)
-        active = active & ~(magnitude(step_a) + magnitude(step_b) < 1e-6)
+        # The likelihood bends min(a, b) times more sharply in the ratio of the two.
+        apart = magnitude(step_a - step_b) * sqrt(smaller(a, b))
+        active = active & ~(magnitude(step_a) + magnitude(step_b) + apart < 1e-6)
     fit.params[0], fit.params[1] = a, b
     mark(fit, active, NOT_CONVERGED)
 

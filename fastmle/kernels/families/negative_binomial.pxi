@@ -84,7 +84,7 @@ cdef vec overdispersion(const Summary* data, const Samples* samples) noexcept no
     )
     cdef mask whole = (n == nearest(n)) & (total == nearest(total)) & (squares == nearest(squares))
     cdef vec unit = data.values.unit
-    cdef vec rounded = data.values.variance * unit / data.values.mean.value * unit - 1.0
+    cdef vec rounded = data.values.variance / (data.values.mean.value / unit) * unit - 1.0
     return select(
         whole & (n + total + squares < TWO_TO_52),
         exact / (n * total),
@@ -146,7 +146,11 @@ cdef void fit_negative_binomial_shape(
         edge = edge | (excess <= 0.0)
         shape, counts.log_p = counts.mean / excess, vec(NAN)
     else:
-        shape, counts.log_p = counts.mean * p / (1.0 - p), log(p)
+        counts.log_p = log(p)
+        shape = counts.mean * p / (1.0 - p)
+        if fit.request.method == MLE:
+            # The moment estimate is far too small when p is.
+            shape = larger(shape, smaller(counts.mean, 1.0) / -counts.log_p)
     if fit.request.method == MLE:
         shape = solve_for(fit, shape_equation, counts, shape, ~edge)
     fit.params[0] = select(edge, INFINITY if free_p else 0.0, shape)

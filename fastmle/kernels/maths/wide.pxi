@@ -67,16 +67,16 @@ cdef Wide wide_divide(Wide a, Wide b) noexcept nogil:
 
 
 cdef Wide wide_log(vec x) noexcept nogil:
-    """ln x to about 25 digits."""
+    """ln x to about 31 digits."""
     cdef int term
     cdef Split parts = split(x)
     cdef Wide s = wide_divide(widen(parts.mantissa - 1.0), exact_sum(parts.mantissa, vec(1.0)))
     cdef Wide square = wide_multiply(s, s)
     cdef Wide series = widen(vec(0.0))
     # Only the leading terms of 2 atanh(s) are large enough to need the extra digits.
-    for term in range(16, 4, -1):
+    for term in range(20, 9, -1):
         series.value = series.value * square.value + 2.0 / (2 * term + 1)
-    for term in range(4, -1, -1):
+    for term in range(9, -1, -1):
         series = wide_add(
             wide_multiply(series, square), wide_divide(widen(vec(2.0)), widen(vec(2 * term + 1)))
         )

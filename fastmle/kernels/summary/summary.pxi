@@ -102,6 +102,9 @@ cdef inline void finish_values(
     # What can cancel is the smaller of the two sides of zero.
     cdef vec least = larger(smaller(-data.low, data.high) * samples.source.noise, SMALLEST_SAFE)
     cdef mask no_mean = no_variance | (active & ~((size > least) & (size < INFINITY)))
+    if needs & MEAN_ERROR and samples.source.weights.data != NULL:
+        # Heavy weights can round away the few values that keep a mean from 1.
+        no_mean = no_mean | (active & (magnitude(size - 1.0) < 1e-3))
     if any_of(no_mean):
         careful_moments(samples, no_mean, no_variance, moments)
     moments.mean.value = smaller(larger(moments.mean.value, data.low), data.high)
