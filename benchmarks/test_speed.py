@@ -5,8 +5,14 @@ import pytest
 from .harness import answers
 from .sections import SECTIONS, in_running_order
 
+
+def _name(section, case):
+    # As `-k` can spell it.
+    return f"{section.name} {case.label}".replace(" × ", "x").replace(",", "")
+
+
 CASES = [
-    pytest.param(section, case, id=f"{section.name} {case.label}".replace(" × ", "x"))
+    pytest.param(section, case, id=_name(section, case))
     for section, case in in_running_order({section: section.cases() for section in SECTIONS})
     if not case.memory
 ]

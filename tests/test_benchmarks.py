@@ -76,3 +76,12 @@ def test_the_page_keeps_its_text_and_lists_the_rows_that_miss(tmp_path):
     assert "2 of 3 rows" in text
     assert [name for name in figures if f"{name} 5 × 100" in text] == ["behind"]
     assert "behind" in path.with_suffix(".svg").read_text(encoding="utf-8")
+
+
+def test_the_memory_meter_sees_a_temporary_but_not_the_result():
+    from benchmarks.harness import memory
+
+    if not memory.MEASURABLE:
+        pytest.skip("needs Linux with glibc")
+    assert memory.extra_megabytes(lambda: np.ones(5_000_000).sum()) == pytest.approx(40, abs=5)
+    assert memory.extra_megabytes(lambda: np.ones(5_000_000)) < 5

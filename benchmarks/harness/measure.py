@@ -4,9 +4,8 @@ import os
 import warnings
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from math import ceil, inf
+from math import inf
 from time import perf_counter
-from timeit import timeit
 from typing import Any
 
 import fastmle as fm
@@ -17,6 +16,7 @@ from .memory import extra_megabytes
 from .targets import COSTS, MEMORY
 
 _ROUNDS = 7
+_STALLED_ROUNDS = 4
 # In seconds. A side stops once it has had its share, so a slow peer is timed once.
 _SHARE = 0.03
 # fastmle and its yardsticks decide the close calls, so they get a few rounds even when slow.
@@ -45,24 +45,21 @@ class _Record:
     rounds: int = 0
     stalled: bool = False
 
-    def first_round(self) -> Any:
+    def run(self) -> Any:
+        """Time one round, and return the answer."""
+        call = self.side.call
+        repeats = int(_SHORTEST_TIMING / self.best)
         system, began = os.times().system, perf_counter()
-        answer = self.side.call()
-        self.spent, self.rounds = perf_counter() - began, 1
-        self.best = answer if self.side.self_timed else self.spent
+        for _ in range(repeats):
+            call()
+        answer = call()
+        elapsed = perf_counter() - began
         # Memory that a virtual machine has not used lately can take ten times as long to touch.
-        self.stalled = os.times().system - system > self.spent / 3
-        return answer
-
-    def next_round(self) -> None:
-        if self.side.self_timed:
-            seconds, calls = self.side.call(), 1
-        else:
-            calls = ceil(_SHORTEST_TIMING / self.best)
-            seconds = timeit(self.side.call, number=calls) / calls
-        self.best = min(self.best, seconds)
-        self.spent += seconds * calls
+        self.stalled = os.times().system - system > elapsed / 2
+        self.best = min(self.best, answer if self.side.self_timed else elapsed / (repeats + 1))
+        self.spent += elapsed
         self.rounds += 1
+        return answer
 
     @property
     def seconds(self) -> float:
@@ -88,7 +85,7 @@ class Bench:
 
     def _race(self, sides: Sequence[Side]) -> Result:
         mine = _Record(sides[0])
-        answer = mine.first_round()
+        answer = mine.run()
         peers = [self._enter(side) for side in sides[1:]]
         result = Result(None, {})
         for peer in peers:
@@ -100,7 +97,7 @@ class Bench:
         peers = [peer for peer in peers if peer.side.timed]
         while due := [record for record in (mine, *peers) if self._is_due(record, mine, peers)]:
             for record in due:
-                record.next_round()
+                record.run()
 
         result.seconds = mine.seconds
         for role in dict.fromkeys(peer.side.role for peer in peers):
@@ -118,14 +115,14 @@ class Bench:
         if side.shared in self._shared:
             return _Record(side, *self._shared[side.shared], spent=inf)
         record = _Record(side)
-        record.answer = answers.keep(side, record.first_round())
+        record.answer = answers.keep(side, record.run())
         return record
 
     def _is_due(self, record: _Record, mine: _Record, peers: list[_Record]) -> bool:
         role, effort = record.side.role, self._effort
         if record.rounds >= (2 if self._quick else _ROUNDS * effort):
             return False
-        if record.stalled and record.rounds == 1:
+        if record.stalled and record.rounds < _STALLED_ROUNDS:
             return True
         if record is not mine and record.rounds > 1:
             out_of_the_race = record.seconds > 2 * _fastest(peers, role).seconds

@@ -5,7 +5,7 @@ from math import exp, floor, log, sqrt
 import numpy as np
 from numpy import float64
 
-from .loops import Loop, Pass, helper
+from .loops import Loop, Pass, helper, larger, smaller
 
 # Newton's error after a step is about the square of that step.
 _LAST_STEP = 1e-6
@@ -38,11 +38,11 @@ def _add_both_logs(logs, rest, value, first):
 
 
 def _lower_and_add_log(low, logs, value, first):
-    return min(low, value), logs + log(float64(value))
+    return smaller(low, value), logs + log(float64(value))
 
 
 def _widen(low, high, value, first):
-    return (value if value < low else low), (value if value > high else high)
+    return smaller(low, value), larger(high, value)
 
 
 _HUGE = np.finfo(float64).max

@@ -13,7 +13,8 @@ from zlib import crc32
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from llvmlite import ir
+from numba.extending import intrinsic, register_jitable
 
 from .threads import THREADS, in_parallel
 
@@ -22,6 +23,19 @@ _BLOCK = 1 << 15  # samples whose sums stay in L2 until they are solved
 _STRIP = 1 << 10  # samples whose sums stay in L1 while columns pass
 
 helper = register_jitable(**_OPTIONS)
+
+
+def _binary_intrinsic(name: str) -> Callable[[float, float], float]:
+    def generate(context, builder, signature, arguments):
+        double = ir.DoubleType()
+        kind = ir.FunctionType(double, [double, double])
+        return builder.call(builder.module.declare_intrinsic(name, [double], kind), arguments)
+
+    return intrinsic(lambda context, a, b: (numba.float64(numba.float64, numba.float64), generate))
+
+
+# Loops over Numba's own min and max, or over a comparison, are not vectorized.
+smaller, larger = _binary_intrinsic("llvm.minnum"), _binary_intrinsic("llvm.maxnum")
 
 
 def _compile(loop: Callable[..., None], inner: Callable[..., Any]) -> Callable[..., None]:
