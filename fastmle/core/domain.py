@@ -15,17 +15,19 @@ class Domain(NamedTuple):
     ends: str = "[]"
     """A bracket for an end that belongs to the set, a parenthesis for one that does not."""
     whole: bool = False
+    extended: bool = False
+    """Whether an infinite end with a bracket belongs to the set too."""
 
     @property
     def least(self) -> float:
         """The smallest float64 in the set."""
-        closed = self.ends[0] == "[" and self.low > -inf
+        closed = self.ends[0] == "[" and (self.extended or self.low > -inf)
         return self.low if closed else nextafter(self.low, inf)
 
     @property
     def greatest(self) -> float:
         """The largest float64 in the set."""
-        closed = self.ends[1] == "]" and self.high < inf
+        closed = self.ends[1] == "]" and (self.extended or self.high < inf)
         return self.high if closed else nextafter(self.high, -inf)
 
     def contains(self, x: NDArray[Any]) -> NDArray[np.bool_]:
@@ -34,8 +36,8 @@ class Domain(NamedTuple):
         return inside & (x == np.rint(x)) if self.whole else inside
 
     def __str__(self) -> str:
-        left = "(" if self.low == -inf else self.ends[0]
-        right = ")" if self.high == inf else self.ends[1]
+        left = "(" if self.least > self.low else self.ends[0]
+        right = ")" if self.greatest < self.high else self.ends[1]
         interval = f"{left}{show(self.low)}, {show(self.high)}{right}"
         return f"the whole numbers in {interval}" if self.whole else interval
 

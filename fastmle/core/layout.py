@@ -14,7 +14,7 @@ from .censored import Censored, interval
 from .domain import show
 from .observations import Observations
 from .options import Options
-from .threads import spread
+from .threads import Task, spread
 
 # What one sample costs beyond its values, counted in values.
 _SAMPLE_COST = 16
@@ -30,13 +30,16 @@ class Grid:
         self.count = prod(shape)
         self._order = list(range(len(shape)) if order is None else order)
 
-    def allocate(self, dtype: DTypeLike = np.float64, *, zeros: bool = False) -> NDArray[Any]:
-        """Return a result array whose memory is flat in the kernels' order of samples."""
-        sizes = [self.shape[axis] for axis in self._order]
+    def allocate(
+        self, dtype: DTypeLike = np.float64, *, zeros: bool = False, leading: tuple[int, ...] = ()
+    ) -> NDArray[Any]:
+        """Return results that are flat in the kernels' order of samples, after `leading` axes."""
+        sizes = [*leading, *[self.shape[axis] for axis in self._order]]
         array = np.zeros(sizes, dtype) if zeros else np.empty(sizes, dtype)
-        if len(sizes) < 2:
+        if len(self.shape) < 2:
             return array
-        return array.transpose([self._order.index(axis) for axis in range(len(sizes))])
+        own = [len(leading) + self._order.index(axis) for axis in range(len(self.shape))]
+        return array.transpose([*range(len(leading)), *own])
 
     def locate(self, position: int) -> tuple[int, ...]:
         """Return the index of the sample at a position in the kernels' order."""
@@ -190,7 +193,7 @@ class Samples:
             tuple(samples.values()), tuple(values.values()), x, weights, trials, masks, omit_nan
         )
 
-    def run(self, job: engine.Job, data: engine.Data) -> None:
+    def run(self, job: Task, data: engine.Data) -> None:
         """Run a job on threads: a share of the samples each, or of the values if those are many."""
         count, workers = self.grid.count, self.options.workers
         panel = min(count, data.panel)

@@ -84,3 +84,16 @@ class Merge:
         pooled: Sequence[_Column],
     ) -> None: ...
     def __call__(self, first: int, stop: int) -> None: ...
+
+_Rule: TypeAlias = tuple[int, float, float]
+
+QUANTILE_RULES: dict[str, _Rule]
+MEDIAN_RULE: _Rule
+RANK_RULE: _Rule
+
+class Selection:
+    first_invalid: int
+    def __init__(
+        self, data: Data, rule: _Rule, levels: NDArray[np.float64], out: NDArray[np.float64]
+    ) -> None: ...
+    def __call__(self, start: int, stop: int) -> None: ...

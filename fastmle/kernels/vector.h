@@ -1,6 +1,7 @@
 // The vector types and single operations that Cython cannot spell. Algorithms live in Cython.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -101,6 +102,34 @@ template <class T> FASTMLE_INLINE vec load(const T *from) {
     } else {
         return from_native(__builtin_convertvector(raw, doubles));
     }
+}
+
+FASTMLE_INLINE int count_lanes(unsigned bits) {
+    return LANES == 2 ? bits - (bits >> 1) : __builtin_popcount(bits);
+}
+
+// For each set of lanes, a byte a lane: the lanes of the set, and then the others.
+constexpr auto SET_FIRST = [] {
+    std::array<uint64_t, 1 << LANES> orders{};
+    for (unsigned bits = 0; bits < orders.size(); ++bits)
+        for (int i = 2 * LANES - 1; i >= 0; --i)
+            if ((bits >> i % LANES & 1) == (i < LANES)) orders[bits] = orders[bits] << 8 | i % LANES;
+    return orders;
+}();
+
+// Move the lanes in `bits` to the front. They keep their order, and so do the others.
+FASTMLE_INLINE vec bring_forward(vec x, unsigned bits) {
+#if defined(__AVX512F__)
+    return _mm512_permutexvar_pd(_mm512_cvtepu8_epi64(_mm_cvtsi64_si128(SET_FIRST[bits])), x);
+#elif defined(__AVX2__)
+    __m256i low = _mm256_slli_epi64(_mm256_cvtepu8_epi64(_mm_cvtsi64_si128(SET_FIRST[bits])), 1);
+    __m256i halves = _mm256_add_epi32(_mm256_shuffle_epi32(low, 0xa0), _mm256_set1_epi64x(1LL << 32));
+    return _mm256_castps_pd(_mm256_permutevar8x32_ps(_mm256_castpd_ps(x), halves));
+#else
+    doubles lanes = to_native(x);
+    vec swapped = from_native(__builtin_shufflevector(lanes, lanes, 1, 0));
+    return select(vec(double(bits)) == 2.0, swapped, x);
+#endif
 }
 
 // Swap the odd blocks of `a` with the even blocks of `b`.

@@ -1,4 +1,4 @@
-"""The statistics that one pass gives. The options are those of `Family.estimate`."""
+"""The statistics that are sums over a sample. The options are those of `Family.estimate`."""
 
 from typing import Any, NamedTuple, TypedDict, Unpack
 
@@ -38,6 +38,14 @@ class Extremes(NamedTuple):
     max: Floats
 
 
+class LMoments(NamedTuple):
+    """The first two L-moments, and the third divided by the second."""
+
+    mean: Floats
+    scale: Floats
+    skewness: Floats
+
+
 class _Value(NamedTuple):
     value: Floats
 
@@ -55,6 +63,7 @@ def _model(name: str, result: Any, support: Domain = REAL) -> Model[Any]:
 _MEAN = _model("mean", _Value)
 _MOMENTS = _model("moments", _ThreeMoments)
 _MEAN_LOG = _model("mean_log", _Value, POSITIVE)
+_LMOMENTS = _model("lmoments", LMoments)
 _EXTREMES = _model("extremes", Extremes)
 
 
@@ -85,4 +94,13 @@ def mean_log(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
 def extremes(x: ArrayLike, **options: Unpack[DataOptions]) -> Extremes:
     """Return `min` and `max` of each sample, as float64."""
     found: Extremes = _compute(_EXTREMES, x, options)[0]
+    return found
+
+
+def lmoments(x: ArrayLike, **options: Unpack[DataOptions]) -> LMoments:
+    """Return the unbiased sample L-moments: `mean`, L-`scale` and L-`skewness`.
+
+    The scale is NaN unless n > 1, and the skewness unless n > 2 and the values differ.
+    """
+    found: LMoments = _compute(_LMOMENTS, x, options)[0]
     return found

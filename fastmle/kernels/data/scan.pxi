@@ -1,7 +1,5 @@
 # One pass of a statistic over samples of any length, in blocks that merge in a fixed order.
 
-from posix.unistd cimport usleep
-
 import numpy as np
 
 cdef enum:
@@ -91,9 +89,7 @@ cdef void sum_along(
             own.values[k] = vec(sweep.arguments.values[k].get(lane))
         window = Window(sweep.first + lane, 0, start, 0)
         while window.start < stop:
-            window.length = min(stop - window.start, <Py_ssize_t>STREAM_ROWS * LANES)
-            if window.length > LANES:
-                window.length -= window.length % LANES
+            window.length = length_along(stop - window.start)
             load_tile(sweep.source, &window, own.weight_unit, &buffers, &tile)
             add_tile(sweep.statistic, &tile, &own, window.start == start, &sums[lane])
             window.start += window.length
@@ -141,48 +137,31 @@ cdef void add_block(
             totals[group] = parts[group]
 
 
-cdef class Wave:
-    """Some blocks of a sweep, as a task for threads."""
-
-    cdef const Sweep* sweep  # NULL once the caller's stack, where it lives, may be gone
-    cdef Py_ssize_t first
-    cdef Sums* parts
-    cdef int running
-
-    def __call__(self, Py_ssize_t start, Py_ssize_t stop):
-        cdef Py_ssize_t i
-        cdef const Sweep* sweep = self.sweep
-        if sweep == NULL:
-            return
-        self.running += 1
-        with nogil:
-            for i in range(start, stop):
-                sum_block(sweep, self.first + i, self.parts + i * sweep.groups)
-        self.running -= 1
+cdef struct Wave:
+    const Sweep* sweep
+    Py_ssize_t first  # block
+    Sums* parts
 
 
-cdef void sweep_on_threads(const Sweep* sweep, Py_ssize_t blocks, Sums* totals) noexcept with gil:
-    cdef Data data = <Data>sweep.source.threads
-    cdef Wave wave = Wave()
+cdef void sum_wave_block(void* context, Py_ssize_t i) noexcept nogil:
+    cdef Wave* wave = <Wave*>context
+    sum_block(wave.sweep, wave.first + i, wave.parts + i * wave.sweep.groups)
+
+
+cdef void sweep_on_threads(const Sweep* sweep, Py_ssize_t blocks, Sums* totals) noexcept nogil:
     cdef Py_ssize_t i, count, most = min(blocks, WAVE_SUMS // sweep.groups)
     cdef int group
-    try:
-        memory = np.empty((most * sweep.groups + 1) * sizeof(Sums), np.uint8)
-        wave.parts = <Sums*>(<size_t>cnp.PyArray_DATA(memory) + 63 & ~<size_t>63)
-        wave.sweep = sweep
-        while wave.first < blocks and data.interruption is None:
-            count = min(most, blocks - wave.first)
-            data.spread(wave, count)
-            for i in range(count):
-                add_block(sweep, wave.first + i, wave.parts + i * sweep.groups, totals)
-            wave.first += count
-    except BaseException as error:
-        data.interruption = error
-    wave.sweep = NULL
-    while wave.running:
-        with nogil:
-            usleep(100)
-    if data.interruption is not None:
+    cdef size_t size = most * sweep.groups * sizeof(Sums)
+    cdef Wave wave = Wave(sweep, 0, <Sums*>allocate(sweep.source, size))
+    while wave.parts != NULL and wave.first < blocks:
+        count = min(most, blocks - wave.first)
+        if not share_work(sweep.source, sum_wave_block, &wave, count):
+            break
+        for i in range(count):
+            add_block(sweep, wave.first + i, wave.parts + i * sweep.groups, totals)
+        wave.first += count
+    free(wave.parts)
+    if wave.first < blocks:
         # NaN ends every solver at once, and the job then raises the interruption.
         for group in range(sweep.groups):
             totals[group].low = totals[group].high = vec(NAN)

@@ -244,6 +244,11 @@ cdef inline bint is_padded(const Window* window) noexcept nogil:
     return not window.lanes and window.length < LANES
 
 
+cdef inline Py_ssize_t length_along(Py_ssize_t left) noexcept nogil:
+    """How many of the values that are left make the next window along the lanes."""
+    return left if left < LANES else min(left - left % LANES, <Py_ssize_t>STREAM_ROWS * LANES)
+
+
 cdef inline void load_tile(
     const Source* source, const Window* window, vec weight_unit, Buffers* buffers, Tile* tile
 ) noexcept nogil:

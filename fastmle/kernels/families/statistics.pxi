@@ -40,6 +40,12 @@ cdef void give_extremes(const Summary* data, Fitting* fit) noexcept nogil:
     fit.params[1] = data.high
 
 
+cdef void give_lmoments(const Summary* _data, Fitting* fit) noexcept nogil:
+    cdef LMoments found = find_lmoments(fit.samples, fit.active, True)
+    fit.params[0], fit.params[1], fit.params[2] = found.mean, found.scale, found.skewness
+
+
+register("lmoments", (), no_needs, give_lmoments)
 register("mean", (), mean_needs, give_mean)
 register("moments", (), spread_needs, give_moments)
 register("mean_log", (), mean_log_needs, give_mean_log)

@@ -81,6 +81,8 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
     vec from_words(words)
     words rotate_24(words)
     unsigned lane_bits(mask)
+    int count_lanes(unsigned)
+    vec bring_forward(vec, unsigned)
     vec load[T](const T*)
     void store(void*, vec)
     vec in_register(vec)
@@ -94,6 +96,7 @@ cdef extern from "vector.h" namespace "xsimd" nogil:
     bint all_of "xsimd::all"(mask)
     vec magnitude "xsimd::abs"(vec)
     vec nearest "xsimd::nearbyint"(vec)
+    double lane_sum "xsimd::reduce_add"(vec)
     vec floor(vec)
     vec sqrt(vec)
 

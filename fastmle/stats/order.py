@@ -1,0 +1,134 @@
+"""Order statistics and quantiles. The options are those of `Family.estimate`.
+
+The data is never reordered. Infinite values count as the smallest and the largest.
+"""
+
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..core.arrays import Floats, float_array, unwrap
+from ..core.diagnosis import check_not_empty, explain
+from ..core.domain import Domain, show
+from ..core.layout import Samples
+from ..core.model import Model, suggest
+from ..core.options import Axis, Errors, NanPolicy, Options
+from ..core.threads import spread
+from ..kernels import engine
+from .sums import DataOptions, Extremes
+
+# The other methods interpolate by the count, so they would depend on the unit of the weights.
+_WEIGHTED_METHODS = ("inverted_cdf", "averaged_inverted_cdf")
+_ANY_BUT_NAN = Model("extremes", Extremes, support=Domain(extended=True), domains={})
+_HALF = np.array(0.5)
+
+
+class RankOptions(TypedDict, total=False):
+    """The keywords of `order_statistics`."""
+
+    axis: Axis
+    nan_policy: NanPolicy
+    errors: Errors
+    workers: int | None
+
+
+def _select(samples: Samples, rule: tuple[int, float, float], levels: NDArray[Any]) -> NDArray[Any]:
+    """Return float64 results, with the shape of `levels` before that of the samples."""
+    if samples.bounds:
+        raise TypeError("order statistics need exact values, not censored or truncated ones")
+    check_not_empty(samples)
+    out = samples.grid.allocate(leading=levels.shape)
+    data = samples.for_kernels()
+    job = engine.Selection(data, rule, np.ascontiguousarray(levels, np.float64), out)
+    samples.run(job, data)
+    if job.first_invalid >= 0 and samples.options.errors == "raise":
+        raise explain(_ANY_BUT_NAN, samples, samples.grid.locate(job.first_invalid), {})
+    return out
+
+
+def median(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
+    """Return the median of each sample: the middle of the values that halve its weight."""
+    return unwrap(_select(Samples(x, Options(**options)), engine.MEDIAN_RULE, _HALF))
+
+
+def quantile(
+    x: ArrayLike, q: ArrayLike, *, method: str = "linear", **options: Unpack[DataOptions]
+) -> Floats:
+    """Return the quantiles `q` of each sample, with the shape of `q` leading.
+
+    `method` is any of `numpy.quantile`. Only "inverted_cdf" and "averaged_inverted_cdf" take
+    `weights`.
+    """
+    if method not in engine.QUANTILE_RULES:
+        raise ValueError(
+            f"quantile has no method {method!r}; {suggest(method, engine.QUANTILE_RULES)}"
+        )
+    if options.get("weights") is not None and method not in _WEIGHTED_METHODS:
+        raise ValueError(
+            f"the method {method!r} does not take weights; use method='inverted_cdf' or "
+            "'averaged_inverted_cdf'"
+        )
+    levels = float_array(q, "q")
+    if (outside := levels[~((levels >= 0) & (levels <= 1))]).size:
+        raise ValueError(f"q must be in [0, 1], not {show(outside[0])}")
+    return unwrap(_select(Samples(x, Options(**options)), engine.QUANTILE_RULES[method], levels))
+
+
+def order_statistics(x: ArrayLike, kth: ArrayLike, **options: Unpack[RankOptions]) -> Any:
+    """Return what would stand at the indices `kth` of each sorted sample, their shape leading.
+
+    Negative indices count from the largest value. Integers and booleans keep their type and are
+    exact; floats give float64. Where omitted values leave too few, the result is NaN, or masked
+    for masked integers.
+    """
+    if "weights" in options:
+        raise TypeError("order_statistics takes no weights; quantile and median do")
+    samples = Samples(x, Options(**options))
+    ranks, n = np.asarray(kth), samples.length
+    if ranks.size and ranks.dtype.kind not in "iu":
+        raise TypeError(f"kth must hold integers, not {ranks.dtype}")
+    check_not_empty(samples)
+    if n and (outside := ranks[(ranks < -n) | (ranks >= n)]).size:
+        raise ValueError(f"kth {outside[0]} is out of bounds for samples of {n} values")
+    found = _select(samples, engine.RANK_RULE, ranks)
+    if samples.values.dtype.kind == "f":
+        return unwrap(found)
+
+    missing, rounded = np.isnan(found), abs(found) >= 2.0**53
+    exact = np.where(missing | rounded, 0, found).astype(samples.values.dtype.newbyteorder("="))
+    if rounded.any():
+        flat = (ranks.size, samples.grid.count)
+        exact = exact.reshape(flat)
+        _repair(samples, ranks.ravel().astype(np.intp), exact, rounded.reshape(flat))
+        exact = exact.reshape(found.shape)
+    return unwrap(np.ma.array(exact, mask=missing) if samples.masks or not n else exact)
+
+
+def _repair(
+    samples: Samples, ranks: NDArray[np.intp], out: NDArray[Any], rounded: NDArray[np.bool_]
+) -> None:
+    """Select again, as 64-bit integers, from the samples whose results float64 has rounded."""
+    which = np.flatnonzero(rounded.any(0))
+
+    def rows(array: NDArray[Any], chosen: NDArray[np.intp]) -> NDArray[Any]:
+        moved = array.reshape(samples.shape).transpose(*samples.kept, *samples.axes)[np.newaxis]
+        index = np.unravel_index(chosen, (1, *samples.grid.shape))
+        return moved[index].reshape(len(chosen), -1)
+
+    def select(start: int, stop: int) -> None:
+        chosen = which[start:stop]
+        values, counts = rows(samples.values, chosen), np.array(samples.length)
+        for mask in samples.masks:
+            hidden = rows(mask, chosen)
+            values[hidden] = np.iinfo(values.dtype).max
+            counts = counts - hidden.sum(1, keepdims=True)
+        places = np.atleast_2d(np.where(ranks < 0, ranks + counts, ranks).clip(0))
+        # NumPy has vector code for one rank and for a full sort, and none for several ranks.
+        if places.size == 1:
+            values.partition(places.item())
+        else:
+            values.sort()
+        out[:, chosen] = np.take_along_axis(values, places, 1).T
+
+    spread(select, len(which), samples.length, samples.options.workers)
