@@ -17,6 +17,7 @@ from fastmle import reference
 X = [1.0, 2.0, 4.0]
 
 
+@pytest.mark.once
 def test_every_family_is_exported_and_tested():
     assert set(fm.families) == set(MODELS)
     for name, family in fm.families.items():

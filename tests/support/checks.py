@@ -85,8 +85,9 @@ class Exact:
         self._rounded = np.array([[float(value) for value in row] for row in self.answers])
         free = [name in case.free for name in case.family.parameters]
         for row, rounded in zip(self.answers, self._rounded, strict=True):
-            overflows = (mp.isfinite(v) and np.isinf(r) for v, r in zip(row, rounded, strict=True))
-            if any(overflows):
+            # An estimate that float64 can only hold as 0 or infinity is no estimate.
+            pairs = zip(row, rounded, strict=True)
+            if any(value != near and abs(near) in (0, np.inf) for value, near in pairs):
                 rounded[free] = np.nan
 
     def check_params(self, params, what=""):
