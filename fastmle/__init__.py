@@ -20,6 +20,7 @@ from .distributions.gamma import gamma
 from .distributions.geometric import geometric
 from .distributions.gumbel import gumbel
 from .distributions.hypergeometric import hypergeometric
+from .distributions.inverse_gaussian import inverse_gaussian
 from .distributions.log_logistic import log_logistic
 from .distributions.logistic import logistic
 from .distributions.lognormal import lognormal
@@ -27,7 +28,9 @@ from .distributions.negative_binomial import negative_binomial
 from .distributions.normal import normal
 from .distributions.pareto import pareto
 from .distributions.poisson import poisson
+from .distributions.rayleigh import rayleigh
 from .distributions.uniform import uniform
+from .distributions.von_mises import von_mises
 from .distributions.weibull import weibull
 
 if TYPE_CHECKING:
@@ -55,6 +58,7 @@ __all__ = [
     "geometric",
     "gumbel",
     "hypergeometric",
+    "inverse_gaussian",
     "log_logistic",
     "logistic",
     "lognormal",
@@ -62,10 +66,12 @@ __all__ = [
     "normal",
     "pareto",
     "poisson",
+    "rayleigh",
     "show_config",
     "simulate",
     "stats",
     "uniform",
+    "von_mises",
     "weibull",
 ]
 

@@ -50,6 +50,8 @@ def test_agrees_with_scipy(case):
     density = frozen.logpmf if case.model.discrete else frozen.logpdf
     # The extremes can be the ends of the support, which SciPy rounds in its own way.
     x = np.sort(x)[:, 1:-1].T
+    if case.model.circular:  # SciPy's cdf goes on counting whole turns
+        x = np.clip(x, *fit.ppf([1e-3, 1 - 1e-3]))
     assert_close(fit.logpdf(x), density(x), 1e-9, 1)
     assert_close(fit.cdf(x), frozen.cdf(x), 1e-9, 1e-3)
     assert_close(fit.sf(x), frozen.sf(x), 1e-9, 1e-3)
@@ -67,7 +69,7 @@ def test_ends_of_the_line(case):
     assert_close(family.logsf(x, **params), [0, nan, -inf], 0)
     low, missing, high = family.ppf([0, nan, 1], **params)
     assert np.isnan(missing)
-    assert family.cdf(np.nextafter(low, -inf), **params) == 0
+    assert family.cdf(low if case.model.circular else np.nextafter(low, -inf), **params) == 0
     assert family.sf(high, **params) == 0
     for value in case.model.outside:
         assert family.logpdf(value, **params) == -inf
@@ -82,8 +84,9 @@ def test_any_finite_value_has_an_answer(case):
         logpdf, cdf, sf, logcdf, logsf = (getattr(case.family, f)(x, **params) for f in NAMES[:5])
         assert (logpdf < inf).all(), truth
         assert_close(cdf + sf, np.ones(x.shape), 1e-13, what=truth)
-        assert (logcdf[1:] >= logcdf[:-1]).all(), truth
-        assert (logsf[1:] <= logsf[:-1]).all(), truth
+        if not case.model.circular:
+            assert (logcdf[1:] >= logcdf[:-1]).all(), truth
+            assert (logsf[1:] <= logsf[:-1]).all(), truth
 
 
 @each_family(lambda case: case.model.discrete)

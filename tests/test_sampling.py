@@ -1,5 +1,8 @@
 """The generator against NumPy's, and each sampler against its distribution. All seeded."""
 
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -11,6 +14,12 @@ SIZE = 200_000
 # A right sampler fails one of this file's few hundred checks for about one seed in 10,000.
 LEVEL = 3e-7
 EDGES = np.array([1e-4, 1e-3, 0.01, *np.linspace(0.04, 0.96, 24), 0.99, 0.999, 0.9999])
+
+
+def frozen(family, **params):
+    """For parameters beyond SciPy's reach; these functions have their own tests against mpmath."""
+    return SimpleNamespace(cdf=partial(family.cdf, **params), ppf=partial(family.ppf, **params))
+
 
 DISTRIBUTIONS = {
     "bernoulli": stats.bernoulli,
@@ -25,6 +34,9 @@ DISTRIBUTIONS = {
     "beta": stats.beta,
     "pareto": lambda shape, scale: stats.pareto(shape, scale=scale),
     "uniform": stats.uniform,
+    "rayleigh": stats.rayleigh,
+    "inverse_gaussian": lambda mean, shape: frozen(fm.inverse_gaussian, mean=mean, shape=shape),
+    "von_mises": lambda loc, kappa: frozen(fm.von_mises, loc=loc, kappa=kappa),
 }
 # Both sides of each branch: a shape of 1, a mean of 16, p = 1/2, and the width of the tables.
 CASES = {
@@ -45,6 +57,9 @@ CASES = {
     "beta": [(0.05, 2), (0.5, 0.5), (1, 1), (0.99, 1.01), (3, 0.4), (2, 5), (1e4, 3e4)],
     "pareto": [(0.05, 1), (3, 2), (1e6, 1e-9)],
     "uniform": [(0, 1), (-5, 1e-3)],
+    "rayleigh": [(1,), (1e-200,)],
+    "inverse_gaussian": [(2, 5), (1, 1e-12), (3, 1e20), (1e200, 1e-150)],
+    "von_mises": [(0, 0), (1, 1e-3), (3, 0.7), (-2, 4), (9, 500), (0, 1e300)],
 }  # fmt: skip
 
 

@@ -19,6 +19,9 @@ TRUTHS = {
     "beta": {"a": 2.0, "b": 5.0},
     "pareto": {"shape": 3.0, "scale": 2.0},
     "uniform": {"loc": 1.0, "scale": 3.0},
+    "rayleigh": {"scale": 2.0},
+    "inverse_gaussian": {"mean": 2.0, "shape": 5.0},
+    "von_mises": {"loc": 0.0, "kappa": 3.0},
 }
 
 
@@ -77,3 +80,15 @@ def pareto(rng, size, shape, scale):
 
 def uniform(rng, size, loc, scale):
     return rng.random(size) * scale + loc
+
+
+def rayleigh(rng, size, scale):
+    return rng.rayleigh(scale, size)
+
+
+def inverse_gaussian(rng, size, mean, shape):
+    return rng.wald(mean, shape, size)
+
+
+def von_mises(rng, size, loc, kappa):
+    return rng.vonmises(loc, kappa, size)

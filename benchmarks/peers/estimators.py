@@ -1,6 +1,6 @@
 """The hand-written Numba peer of each estimator. See `loops` for the protocol."""
 
-from math import exp, floor, log, sqrt
+from math import atan2, cos, exp, floor, log, sin, sqrt
 
 import numpy as np
 from numpy import float64
@@ -35,6 +35,18 @@ def _add_value_and_log(total, logs, value, first):
 
 def _add_both_logs(logs, rest, value, first):
     return logs + log(float64(value)), rest + log(1 - float64(value))
+
+
+def _add_square(total, unused, value, first):
+    return total + float64(value) ** 2, unused
+
+
+def _add_value_and_reciprocal(total, reciprocals, value, first):
+    return total + value, reciprocals + 1 / float64(value)
+
+
+def _add_sine_and_cosine(sines, cosines, value, first):
+    return sines + sin(float64(value)), cosines + cos(float64(value))
 
 
 def _lower_and_add_log(low, logs, value, first):
@@ -137,6 +149,38 @@ def _uniform(low, high, n, first, known):
     return low, high - low
 
 
+def _rayleigh(squares, unused, n, first, known):
+    return sqrt(squares / (2 * n)), unused
+
+
+def _inverse_gaussian(total, reciprocals, n, first, known):
+    return total / n, n * total / (total * reciprocals - n * n)
+
+
+@helper
+def _bessel_ratio(kappa):
+    """Return I1 / I0, by a continued fraction or by the asymptotic series."""
+    if kappa > 200:
+        r = 1 / kappa
+        return 1 - r * (1 / 2 + r * (1 / 8 + r * (1 / 8 + r * (25 / 128 + r * 13 / 32))))
+    top, bottom, r = 0.0, 1.0, 2 / kappa
+    for k in range(int(5 + 5 * sqrt(kappa)), 0, -1):
+        top, bottom = bottom, k * r * bottom + top
+    return top / bottom
+
+
+def _von_mises(sines, cosines, n, first, known):
+    length = sqrt(sines * sines + cosines * cosines) / n
+    kappa = length * (2 - length * length) / (1 - length * length)
+    for _ in range(20):
+        ratio = _bessel_ratio(kappa)
+        step = (length - ratio) / (1 - ratio / kappa - ratio * ratio)
+        kappa += step
+        if abs(step) < _LAST_STEP * kappa:
+            break
+    return atan2(sines, cosines), kappa
+
+
 def _unchanged(a, b, n, first, known):
     return a, b
 
@@ -166,3 +210,6 @@ gamma = Loop(Pass(_add_value_and_log), _gamma)
 beta = Loop(Pass(_add_both_logs), _beta)
 pareto = Loop(Pass(_lower_and_add_log, (_HUGE, 0.0), (np.minimum, np.add)), _pareto)
 uniform = Loop(_EXTREMES, _uniform)
+rayleigh = Loop(Pass(_add_square, merge=(np.add,)), _rayleigh)
+inverse_gaussian = Loop(Pass(_add_value_and_reciprocal), _inverse_gaussian)
+von_mises = Loop(Pass(_add_sine_and_cosine), _von_mises)

@@ -39,6 +39,16 @@ def beta(x: np.ndarray) -> tuple[float, ...]:
     return stats.beta.fit(x, floc=0, fscale=1)[:2]
 
 
+def inverse_gaussian(x: np.ndarray) -> tuple[float, ...]:
+    ratio, _, shape = stats.invgauss.fit(x, floc=0)
+    return ratio * shape, shape
+
+
+def von_mises(x: np.ndarray) -> tuple[float, ...]:
+    kappa, loc, _ = stats.vonmises.fit(x, fscale=1)
+    return loc, kappa
+
+
 def negative_binomial(x: np.ndarray) -> tuple[float, ...]:
     """Maximize the profile likelihood, since `stats.fit` tries only whole shapes."""
     mean = x.mean()

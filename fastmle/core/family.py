@@ -29,7 +29,8 @@ class Family(Model[P]):
     distribution in `scipy.stats`, `functions` its formulas, and `summarizes` says whether a
     summary of fixed size is sufficient. The docstring of `params` describes the family. `mean` and
     `variance` take the parameters, then `Fit.limit` if the family has one. `theory` knows the exact
-    bias and variance of some estimators.
+    bias and variance of some estimators. `angles` names the parameters and moments that are the
+    same a whole turn on.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Family(Model[P]):
         mean: Callable[..., Floats] | None = None,
         variance: Callable[..., Floats] | None = None,
         theory: Theory | None = None,
+        angles: tuple[str, ...] = (),
         summarizes: bool = True,
         **record: Any,
     ) -> None:
@@ -51,6 +53,7 @@ class Family(Model[P]):
         self.functions = functions
         self._moments = {"mean": mean, "variance": variance}
         self._theory = theory
+        self.angles = angles
         self.summarizes = summarizes
         FAMILIES[name] = self
 

@@ -40,6 +40,8 @@ class Functions(NamedTuple):
     """The ends of the support from the parameters, if it depends on them."""
     limits: "Callable[..., Iterable[Limit]] | None" = None
     """From the parameters and the keyword `limit` (`Fit.limit`): where another law takes over."""
+    periodic: bool = False
+    """Whether the formulas take any real x, and `ends` bound the quantiles only."""
 
 
 class Limit(NamedTuple):
@@ -81,8 +83,11 @@ class _Law(NamedTuple):
         ends = self.functions.ends
         return ends(*params) if ends else (self.support.low, self.support.high)
 
+    def _reach(self, params: Sequence[Array]) -> tuple[Floats, Floats]:
+        return (-np.inf, np.inf) if self.functions.periodic else self._ends(params)
+
     def logpdf(self, x: Array, *params: Array) -> Array:
-        low, high = self._ends(params)
+        low, high = self._reach(params)
         if self.functions is _POINT:
             return np.where(x == low, 0.0 if self.support.whole else np.inf, -np.inf)
         inside = self.support.contains(x) & (x >= low) & (x <= high)
@@ -90,7 +95,7 @@ class _Law(NamedTuple):
 
     def _between(self, x: Array, params: Sequence[Array]) -> tuple[Array, Any, Any]:
         """Return x as the formulas take it, where neither tail is empty, and where x is past."""
-        low, high = self._ends(params)
+        low, high = self._reach(params)
         if self.support.whole:
             x = np.floor(x)
         return x, (x >= low if self.support.whole else x > low) & (x < high), x >= high
@@ -126,7 +131,7 @@ class _Law(NamedTuple):
         out = np.asarray(np.where(q == 0, low, high), np.float64)
         return fill(out, (q > 0) & (q < 1), self.functions.ppf or self._search, q, *params)
 
-    def _reaches(self, x: Array, q: Array, *params: Array) -> NDArray[np.bool_]:
+    def _attains(self, x: Array, q: Array, *params: Array) -> NDArray[np.bool_]:
         # Counts go by the cdf alone, so that ppf(cdf(x)) is x.
         upper = (q > 0.5) & (not self.support.whole)
         tail = fill(np.empty_like(x), upper, self.sf, x, *params)
@@ -136,7 +141,7 @@ class _Law(NamedTuple):
     def _search(self, q: Array, *params: Array) -> Array:
         guess = self.functions.guess(q, *params) if self.functions.guess else np.nan
         low, high, guess, _ = np.broadcast_arrays(*self._ends(params), guess, q)
-        return first_true(self._reaches, (q, *params), low, high, guess, self.support.whole)
+        return first_true(self._attains, (q, *params), low, high, guess, self.support.whole)
 
     def evaluate(self, name: str, x: Array, limit: Array, *params: Array) -> Array:
         out = np.full_like(x, np.nan)

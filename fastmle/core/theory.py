@@ -47,8 +47,8 @@ def sample_mean(variance: float, n: int) -> Exact:
     return Exact(0.0, variance / n)
 
 
-def inverse_gamma(value: float, numerator: int, terms: int) -> Exact:
-    """The estimate value * numerator / G of `value`, for G a sum of standard exponentials."""
+def inverse_gamma(value: float, numerator: float, terms: float) -> Exact:
+    """The estimate value * numerator / G of `value`, for G gamma with the shape `terms`."""
     mean = over(value * numerator, terms - 1)
     return Exact(over(value * (numerator - terms + 1), terms - 1), over(mean * mean, terms - 2))
 

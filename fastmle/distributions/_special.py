@@ -40,3 +40,5 @@ log_poisson = compiled("log_poisson")
 """(count, x, scale): the Poisson log-mass of a real count at the rate x / scale."""
 log_binomial = compiled("log_binomial")
 """(successes, failures, p, 1 - p): the binomial log-mass of real counts."""
+turn = compiled("turn")
+"""(start, end): the shorter turn from one angle to another."""

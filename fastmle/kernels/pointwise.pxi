@@ -57,6 +57,11 @@ cdef vec apply_log_binomial(const vec* operands) noexcept nogil:
     return log_binomial(successes, failures, p, q) - 500.0 * LN2 * power
 
 
+cdef vec apply_turn(const vec* operands) noexcept nogil:
+    return turn_between(wrap(operands[0]), wrap(operands[1]))
+
+
+register_pointwise("turn", apply_turn)
 register_pointwise("log_ratio", apply_log_ratio)
 register_pointwise("log_less", apply_log_less)
 register_pointwise("factorial_rest", apply_factorial_rest)

@@ -88,8 +88,11 @@ class Sample:
         require(np.isfinite(mean), "finite")
         return mean
 
-    def sum_of_squares(self, about: Values) -> Values:
-        gaps = np.subtract(self.x, about[..., None], dtype=np.float64)
+    def sum_of_squares(self, about: Values = None) -> Values:
+        if about is None:
+            gaps = self.x.astype(np.float64, copy=False)
+        else:
+            gaps = np.subtract(self.x, about[..., None], dtype=np.float64)
         if self.weights is None:
             return np.einsum("...i,...i", gaps, gaps)
         return np.einsum("...i,...i,...i", gaps, gaps, self.weights)

@@ -1,6 +1,7 @@
 """From a block's number to every estimator's estimates of every target."""
 
 from collections.abc import Mapping
+from math import tau
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,13 @@ class Runner:
         )
         # Where the outputs are the series themselves, the kernels can do without Python.
         plain = len(needs) == len(self.outputs) and all(is_target for _, is_target in needs)
+        self.angles = {
+            label: cell.true_values[label]
+            for label, target in design.targets.items()
+            if target in design.family.angles
+        }
+        # An estimate of an angle is moved by whole turns towards the truth, unless that is 0.
+        plain = plain and not any(self.angles.values())
         self.fused = (
             self.origin.replicator
             if isinstance(self.origin, FromFamily) and plain and not self.calls_functions
@@ -57,11 +65,19 @@ class Runner:
             else:
                 found[label] = self._from_function(label, estimator, samples, reps)
         return {
-            Series(label, target): estimates[target]
+            Series(label, target): self._nearest(target, estimates[target])
             for target in self.design.targets
             for label, estimates in found.items()
             if target in estimates
         }
+
+    def _nearest(self, target: str, estimates: Floats) -> Floats:
+        """Return the estimates, those of an angle as the equal ones nearest to the truth."""
+        if target not in self.angles:
+            return estimates
+        turns = np.nan_to_num(np.rint((estimates - self.angles[target]) / tau), posinf=0, neginf=0)
+        nearest: Floats = estimates - tau * turns
+        return nearest
 
     def _from_built_in(
         self, estimator: BuiltIn, columns: Mapping[str, Floats], reps: int

@@ -224,6 +224,35 @@ def uniform(s, method, loc=None, scale=None):
     return s.min, width
 
 
+def rayleigh(s, method):
+    if method == "moments":
+        return (s.mean / mp.sqrt(mp.pi / 2),)
+    return (mp.sqrt(s.average(lambda x: x * x) / 2),)
+
+
+def inverse_gaussian(s, method, mean=None, shape=None):
+    mean = mean or s.mean
+    if shape is not None:
+        return mean, shape
+    if method == "moments":
+        return mean, over(mean**3, s.average(lambda x: (x - mean) ** 2))
+    return mean, over(mean**2, s.average(lambda x: (x - mean) ** 2 / x))
+
+
+def von_mises(s, method, loc=None, kappa=None):
+    if loc is None:
+        loc = mp.atan2(s.average(mp.sin), s.average(mp.cos))
+        if s.constant and kappa is None:
+            return loc, mp.inf
+    if kappa is not None:
+        return loc, kappa
+    cosine = s.average(lambda x: mp.cos(x - loc))
+    if not 0 < cosine < 1:
+        return loc, mp.inf if cosine > 0 else 0
+    start = cosine * (2 - cosine**2) / (1 - cosine**2)
+    return loc, root(lambda k: (cosine - mp.besseli(1, k) / mp.besseli(0, k)) / (1 - cosine), start)
+
+
 def hypergeometric(s, method, population=None, marked=None):
     n, hits = int(s.n), int(s.sum(lambda x: x))
     if marked is None:

@@ -69,6 +69,27 @@ def hazard_tails(hazard):
     return -mp.expm1(-hazard), mp.exp(-hazard)
 
 
+def inverse_gaussian_tails(x, mean, shape):
+    with mp.workdps(400):
+        near, far = (mp.sqrt(shape / x) * (x / mean + sign) for sign in (-1, 1))
+        mirrored = mp.exp(2 * shape / mean) * mp.ncdf(-far)
+        return mp.ncdf(near) + mirrored, mp.ncdf(-near) - mirrored
+
+
+def von_mises_tails(x, loc, kappa):
+    turn = x - loc - 2 * mp.pi * mp.nint((x - loc) / (2 * mp.pi))
+    start = abs(turn)
+    step = 1 / (1 + kappa * mp.sin(start) + mp.sqrt(kappa))
+    knots = sorted({min(t, (mp.pi - start) / step) for t in (0, 4, 16, 64)})
+    with mp.workdps(20):
+        area = mp.quad(
+            lambda t: mp.exp(-2 * kappa * mp.sin(step * t / 2) * mp.sin(start + step * t / 2)),
+            knots,
+        )
+    tail = area * step * mp.exp(kappa * mp.cos(start)) / (2 * mp.pi * mp.besseli(0, kappa))
+    return (tail, 1 - tail) if turn < 0 else (1 - tail, tail)
+
+
 LAWS = {
     "bernoulli": Law(
         lambda x, p: (1 - p, p),
@@ -128,6 +149,19 @@ LAWS = {
         lambda x, shape, scale: hazard_tails(shape * mp.log(x / scale)),
         [(3, 2), (0.01, 1e-300), (1e12, 7)],
         (1e300,),
+    ),
+    "rayleigh": Law(
+        lambda x, scale: hazard_tails((x / scale) ** 2 / 2), [(2,), (1e300,)], (1e-300, 1e100)
+    ),
+    "inverse_gaussian": Law(
+        inverse_gaussian_tails,
+        [(2, 5), (1, 0.02), (1, 1e-12), (3, 1e4), (1e-100, 1e-82), (1e200, 1)],
+        (1e-6, 1e4, 1e30),
+    ),
+    "von_mises": Law(
+        von_mises_tails,
+        [(0, 0), (1, 1e-3), (1, 3), (-3, 19), (0, 25), (0.5, 400), (2, 1e6), (0, 1e20)],
+        (-3, 0.001, 3),
     ),
     "uniform": Law(
         lambda x, loc, scale: ((x - loc) / scale, (loc + scale - x) / scale),

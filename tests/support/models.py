@@ -26,6 +26,7 @@ class Model:
     needs: Callable = lambda method, known: True  # whether the method works with these known
     joint: Callable | None = None  # (sample, *parameters) -> log-likelihood of dependent draws
     discrete: bool = False
+    circular: bool = False
     iterative: bool = False
     summary: bool = True  # has `suffstats`
 
@@ -66,6 +67,12 @@ def draws_in_order(sample, population, marked):
     hits = sample.sum(lambda x: x)
     misses = log_falling(population - marked, sample.n - hits)
     return log_falling(marked, hits) + misses - log_falling(population, sample.n)
+
+
+def draw_angles(rng, size, loc, kappa):
+    """Within [-pi, pi] if `loc` is, so that angles near either end wrap around."""
+    x = loc + (rng.vonmises(0, kappa, size) if kappa < 1e5 else rng.normal(0, kappa**-0.5, size))
+    return x - 2 * np.pi * np.sign(x) * (abs(x) > np.pi) * (abs(loc) <= np.pi)
 
 
 NOT_POSITIVE = (0.0, -1.0)
@@ -200,6 +207,37 @@ MODELS = {
         location=("loc", "scale"),
         irregular=("loc", "scale"),
         needs=lambda method, known: method != "minimum" or "loc" in known,
+    ),
+    "rayleigh": Model(
+        typical=(2.0,),
+        draw=lambda rng, size, scale: rng.rayleigh(scale, size),
+        logpdf=lambda x, scale: mp.log(x / scale**2) - (x / scale) ** 2 / 2,
+        exact=exact.rayleigh,
+        extreme=((1.0,), (1e154,), (3e307,)),
+        outside=(0, -1),
+        impossible=(NOT_POSITIVE,),
+        rescale=lambda c, scale: (c * scale,),
+    ),
+    "inverse_gaussian": Model(
+        typical=(2.0, 5.0),
+        draw=lambda rng, size, mean, shape: mean * rng.wald(1, shape / mean, size),
+        logpdf=lambda x, mean, shape: (
+            normal_logpdf(x, mean, mean * mp.sqrt(x / shape)) + mp.log(mean / x)
+        ),
+        exact=exact.inverse_gaussian,
+        extreme=((1, 1e-4), (3, 1e3), (1, 1e4), (1e8, 1e24), (1e-200, 1e-172), (1e307, 5e307)),
+        outside=(0, -1),
+        impossible=(NOT_POSITIVE, NOT_POSITIVE),
+        rescale=lambda c, mean, shape: (c * mean, c * shape),
+    ),
+    "von_mises": Model(
+        typical=(1.0, 3.0),
+        draw=draw_angles,
+        logpdf=lambda x, loc, k: k * mp.cos(x - loc) - mp.log(2 * mp.pi * mp.besseli(0, k)),
+        exact=exact.von_mises,
+        extreme=((3, 0.5), (-2, 20), (np.pi, 1e3), (-np.pi, 1e16), (2e6, 1e8), (1e-15, 1e32)),
+        impossible=((), (-1.0,)),
+        circular=True,
     ),
     "hypergeometric": Model(
         typical=(10_000_019, 3_000_017),

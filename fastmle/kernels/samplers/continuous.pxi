@@ -50,6 +50,35 @@ cdef void draw_pareto(Source* source, Given given, vec* out, int count) noexcept
     transform(pareto, given, out, count)
 
 
+cdef inline vec rayleigh(vec exponential, vec scale, vec _b, vec _c) noexcept nogil:
+    return positive(scale * sqrt(exponential + exponential))
+
+
+cdef void draw_rayleigh(Source* source, Given given, vec* out, int count) noexcept nogil:
+    exponentials(source, out, count)
+    transform(rayleigh, given, out, count)
+
+
+cdef void draw_inverse_gaussian(Source* source, Given given, vec* out, int count) noexcept nogil:
+    """One of the two values with a given chi-squared (Michael, Schucany and Haas, 1976).
+
+    They are the mean times and over one factor, a form that cannot cancel.
+    """
+    cdef vec[CHUNK] chance
+    cdef Parameter mean = given[0], shape = given[1]
+    cdef vec stretch, size, root
+    cdef int i
+    normals(source, out, count)
+    uniforms(source, chance, count)
+    for i in range(count):
+        if i == 0 or mean.varies or shape.varies:
+            stretch = 0.5 * sqrt(at(mean, i)) / sqrt(at(shape, i))
+        size = magnitude(out[i]) * stretch
+        root = size + select(size < 1e150, sqrt(multiply_add(size, size, 1.0)), size)
+        root = select(chance[i] * multiply_add(root, root, 1.0) < 1.0, root, 1.0 / root)
+        out[i] = positive(at(mean, i) * root * root)
+
+
 cdef void draw_gamma(Source* source, Given given, vec* out, int count) noexcept nogil:
     gammas(source, given[0], given[1], out, count)
     derived(positive, parameter_of(out, -1), out, count)
@@ -81,5 +110,7 @@ register("normal", draw_normal)
 register("lognormal", draw_lognormal)
 register("exponential", draw_exponential)
 register("pareto", draw_pareto)
+register("rayleigh", draw_rayleigh)
+register("inverse_gaussian", draw_inverse_gaussian)
 register("gamma", draw_gamma)
 register("beta", draw_beta)

@@ -6,6 +6,11 @@ cdef inline vec blend(const vec* shares, vec first, vec second) noexcept nogil:
     return shares[0] * first + shares[1] * second
 
 
+cdef vec blend_roots(const vec* shares, vec first, vec second) noexcept nogil:
+    """The root of the blend of two squares."""
+    return hypot(sqrt(shares[0]) * first, sqrt(shares[1]) * second)
+
+
 cdef Moments pool_moments(
     const Moments* a, const Moments* b, const vec* shares, vec unit
 ) noexcept nogil:

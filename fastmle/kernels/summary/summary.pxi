@@ -50,10 +50,8 @@ cdef dict SUMMARY_FIELDS = {
 
 def summary_fields(unsigned needs):
     """Return the stored name of each vector of a Summary, or None where it is not needed."""
-    return [
-        *[name if not serves or serves & needs else None for name, serves in SUMMARY_FIELDS.items()],
-        *OWN_NAMES[needs >> OWN_SHIFT],
-    ]
+    common = [name if not need or need & needs else None for name, need in SUMMARY_FIELDS.items()]
+    return [*common, *OWN_NAMES[needs >> OWN_SHIFT]]
 
 
 cdef inline mask is_constant(const Summary* data) noexcept nogil:

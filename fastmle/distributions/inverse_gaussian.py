@@ -1,0 +1,113 @@
+"""The inverse Gaussian family."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.domain import POSITIVE
+from ..core.family import Family
+from ..core.functions import Array, Functions, fill, point
+from ..core.theory import Case, Exact, inverse_gamma, sample_mean
+from ._quadrature import DECAY, average
+from ._special import special
+
+
+class Params(NamedTuple):
+    """Inverse Gaussian, or Wald: x > 0 with the given `mean` and the variance mean^3 / shape.
+
+    "mle" has 1 / shape = mean(1 / x) - 1 / mean(x). "moments" matches the mean and the mean
+    square about it. Constant data gives the shape inf.
+    """
+
+    mean: Floats
+    shape: Floats
+
+
+def _arguments(x: Array, mean: Array, shape: Array) -> tuple[Array, Array]:
+    """Return z and gap, with which the tails are exp(-z^2) (erfcx(∓z) ± erfcx(z + gap)) / 2."""
+    root = np.sqrt(shape) * np.sqrt(0.5)
+    return (x - mean) / np.sqrt(x) / mean * root, 2 * root / np.sqrt(x)
+
+
+def _logpdf(x: Array, mean: Array, shape: Array) -> Array:
+    z, _ = _arguments(x, mean, shape)
+    log: Array = 0.5 * (np.log(shape) - np.log(2 * np.pi)) - 1.5 * np.log(x) - z * z
+    return log
+
+
+def _far_end(z: Array, gap: Array) -> Array:
+    scaled: Array = special.erfcx(np.where(z == -np.inf, np.inf, z + gap))
+    return scaled
+
+
+def _cdf(x: Array, mean: Array, shape: Array) -> Array:
+    z, gap = _arguments(x, mean, shape)
+    cdf: Array = np.minimum((special.erfc(-z) + np.exp(-z * z) * _far_end(z, gap)) / 2, 1)
+    return cdf
+
+
+def _far_logcdf(x: Array, mean: Array, shape: Array) -> Array:
+    z, gap = _arguments(x, mean, shape)
+    log: Array = np.log((special.erfcx(-z) + _far_end(z, gap)) / 2) - z * z
+    return log
+
+
+def _log_close_difference(z: Array, gap: Array) -> Array:
+    """Return ln(erfcx(z) - erfcx(z + gap)), from the integral for erfcx."""
+    reach = DECAY / (np.hypot(z, np.sqrt(DECAY)) + z)
+
+    def integrand(t: float) -> Array:
+        u = t * reach
+        value: Array = np.exp(-u * (u + 2 * z)) * t * special.exprel(-2 * gap * u)
+        return value
+
+    log: Array = np.log(4 / np.sqrt(np.pi) * average(integrand)) + np.log(gap) + 2 * np.log(reach)
+    return log
+
+
+def _logsf(x: Array, mean: Array, shape: Array) -> Array:
+    z, gap = _arguments(x, mean, shape)
+    log: Array = np.log(special.erfcx(z) - _far_end(z, gap))
+    close = (gap < np.maximum(z, 1) / 4) & (z < np.inf)
+    log = fill(log, close, _log_close_difference, z, gap) - np.log(2) - z * z
+    return fill(log, z < -1, lambda *own: np.log1p(-_cdf(*own)), x, mean, shape)
+
+
+FUNCTIONS = Functions(
+    logpdf=_logpdf,
+    cdf=_cdf,
+    sf=lambda x, mean, shape: np.exp(_logsf(x, mean, shape)),
+    far_logcdf=_far_logcdf,
+    far_logsf=_logsf,
+    limits=lambda mean, shape, limit: point(shape == np.inf, mean),
+)
+
+
+def _theory(case: Case) -> Exact | None:
+    mean, shape = case.truth
+    if case.sets:
+        return None
+    if case.target == "mean":
+        return sample_mean(mean * (mean / shape) * mean, case.n)
+    if case.target == "shape" and case.method == "mle":
+        # n shape over the estimate is chi-squared.
+        freedom = case.n if "mean" in case.known else case.n - 1
+        return inverse_gamma(shape, case.n / 2, freedom / 2)
+    return None
+
+
+inverse_gaussian = Family(
+    "inverse_gaussian",
+    Params,
+    support=POSITIVE,
+    domains={"mean": POSITIVE, "shape": POSITIVE},
+    functions=FUNCTIONS,
+    scipy=lambda fit: (
+        "invgauss",
+        {"mu": fit.params.mean / fit.params.shape, "scale": fit.params.shape},
+    ),
+    mean=lambda mean, shape: mean,
+    variance=lambda mean, shape: mean * (mean / shape) * mean,
+    theory=_theory,
+)

@@ -1,0 +1,58 @@
+"""The Rayleigh family."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.domain import POSITIVE
+from ..core.family import Family
+from ..core.functions import Array, Functions
+from ..core.theory import Case, Exact, root_chi_squared, sample_mean
+from ._special import log_ratio
+
+
+class Params(NamedTuple):
+    """Rayleigh: density x exp(-x^2 / (2 scale^2)) / scale^2 for x > 0.
+
+    "mle" is the root mean square over sqrt(2), "moments" the mean over sqrt(pi / 2).
+    """
+
+    scale: Floats
+
+
+def _logsf(x: Array, scale: Array) -> Array:
+    z = x / scale
+    return -0.5 * z * z
+
+
+FUNCTIONS = Functions(
+    logpdf=lambda x, scale: log_ratio(x, scale) - np.log(scale) + _logsf(x, scale),
+    cdf=lambda x, scale: -np.expm1(_logsf(x, scale)),
+    sf=lambda x, scale: np.exp(_logsf(x, scale)),
+    far_logcdf=lambda x, scale: 2 * log_ratio(x, scale) - np.log(2),
+    far_logsf=_logsf,
+    ppf=lambda q, scale: scale * np.sqrt(-2 * np.log1p(-q)),
+)
+
+
+def _theory(case: Case) -> Exact | None:
+    (scale,) = case.truth
+    if case.sets or case.target != "scale":
+        return None
+    if case.method == "moments":
+        return sample_mean((4 / np.pi - 1) * scale * scale, case.n)
+    return root_chi_squared(scale, 2 * case.n, 2 * case.n)
+
+
+rayleigh = Family(
+    "rayleigh",
+    Params,
+    support=POSITIVE,
+    domains={"scale": POSITIVE},
+    functions=FUNCTIONS,
+    scipy=lambda fit: ("rayleigh", fit.params._asdict()),
+    mean=lambda scale: scale * np.sqrt(np.pi / 2),
+    variance=lambda scale: (2 - np.pi / 2) * scale * scale,
+    theory=_theory,
+)
