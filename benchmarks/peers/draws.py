@@ -92,3 +92,8 @@ def inverse_gaussian(rng, size, mean, shape):
 
 def von_mises(rng, size, loc, kappa):
     return rng.vonmises(loc, kappa, size)
+
+
+def von_mises_in_numba(rng, size, loc, kappa):
+    """Numba has this one only on its own generator, of which each thread has one."""
+    return np.random.vonmises(loc, kappa, size)  # noqa: NPY002

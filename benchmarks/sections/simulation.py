@@ -90,7 +90,8 @@ def _same_bias(study: fm.Study, sums: np.ndarray) -> bool:
 
 @cache
 def _compiled(name: str) -> Callable[..., np.ndarray]:
-    return numba.njit(getattr(draws, name), nogil=True, fastmath=True, cache=True)
+    draw = getattr(draws, f"{name}_in_numba", getattr(draws, name))
+    return numba.njit(draw, nogil=True, fastmath=True, cache=True)
 
 
 def _study(subject: Subject, shape: Shape) -> Side:
