@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, real_array, unwrap
+from .derivatives import Derivatives, Standard
 from .domain import REAL, Domain, show
 from .search import first_true
 
@@ -36,6 +37,9 @@ class Functions(NamedTuple):
     ppf: Formula | None = None
     """Without one, the quantile is searched for, from `guess` if there is one."""
     guess: Formula | None = None
+    derivatives: Derivatives | None = None
+    standard: Standard | None = None
+    """In place of `derivatives`, for a distribution that families are made from."""
     ends: Callable[..., tuple[Floats, Floats]] | None = None
     """The ends of the support from the parameters, if it depends on them."""
     limits: "Callable[..., Iterable[Limit]] | None" = None
@@ -73,7 +77,7 @@ def fill(out: Array, where: NDArray[np.bool_], formula: Formula, *arguments: Arr
     return out
 
 
-class _Law(NamedTuple):
+class Law(NamedTuple):
     """The formulas of one family, completed over all real numbers."""
 
     functions: Functions
@@ -148,7 +152,7 @@ class _Law(NamedTuple):
         left = np.logical_not(np.isnan([x, *params]).any(axis=0))
         limits = self.functions.limits
         for where, functions, others in limits(*params, limit=limit) if limits else ():
-            law = _Law(functions, self.support if self.support.whole else REAL)
+            law = Law(functions, self.support if self.support.whole else REAL)
             arguments = np.broadcast_arrays(x, limit, *others)
             fill(out, left & where, lambda *own, law=law: law.evaluate(name, *own), *arguments)
             left &= ~where
@@ -178,7 +182,7 @@ def evaluate(
             f"{label} of shape {values.shape} does not broadcast against parameters of shapes "
             + ", ".join(str(np.asarray(param).shape) for param in params)
         ) from None
-    law = _Law(functions, support)
+    law = Law(functions, support)
     modes: Any = [["readonly"]] * len(inputs) + [["writeonly"]]
     blocks = np.nditer(
         [*inputs, out],

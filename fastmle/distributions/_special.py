@@ -36,6 +36,10 @@ log_less = compiled("log_less")
 """(x, c): ln x - c, accurate where they cancel."""
 factorial_rest = compiled("factorial_rest")
 """(x): ln x! - x ln x + x."""
+digamma_rest = compiled("digamma_rest")
+"""(x): ln x - digamma(x)."""
+trigamma_rest = compiled("trigamma_rest")
+"""(x): x trigamma(x) - 1."""
 log_poisson = compiled("log_poisson")
 """(count, x, scale): the Poisson log-mass of a real count at the rate x / scale."""
 log_binomial = compiled("log_binomial")

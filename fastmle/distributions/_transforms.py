@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.functions import Array, Formula, Functions, Limit, point
+from ._chain import LOCATION_SCALE, POWER, SCALE, Change, chained
 from ._special import log_ratio
 
 
@@ -18,14 +19,15 @@ def transformed(
     backward: Formula,
     log_slope: Formula,
     collapse: Any,
+    change: Change,
 ) -> Functions:
     """Return the functions of x, where `forward(x, *own)` has the `standard` distribution.
 
     `own` are the last `count` parameters, and any before them go to `standard`. `backward` is
     the inverse, `log_slope` the logarithm of the derivative, and `collapse(*own)` says where
-    all the probability has come to one point, and which.
+    all the probability has come to one point, and which. `change` has the derivatives.
     """
-    change = {"forward": forward, "backward": backward, "log_slope": log_slope}
+    maps = {"forward": forward, "backward": backward, "log_slope": log_slope}
 
     def of_x(formula: Any) -> Any:
         return formula and (lambda x, *p: formula(forward(x, *p[-count:]), *p[:-count]))
@@ -46,7 +48,7 @@ def transformed(
         yield from point(*collapse(*p[-count:]))
         others = standard.limits(*p[:-count], limit=limit) if standard.limits else ()
         for where, other, shapes in others:
-            moved = transformed(other, count, **change, collapse=collapse)
+            moved = transformed(other, count, **maps, collapse=collapse, change=change)
             yield Limit(where, moved, [*shapes, *p[-count:]])
 
     tails = standard.cdf, standard.sf, standard.far_logcdf, standard.far_logsf
@@ -59,8 +61,9 @@ def transformed(
         far_logsf,
         of_q(standard.ppf),
         of_q(standard.guess),
-        ends,
-        limits,
+        standard.standard and chained(standard.standard, standard.logpdf, forward, change),
+        ends=ends,
+        limits=limits,
     )
 
 
@@ -83,6 +86,7 @@ def location_scale(standard: Functions) -> Functions:
         backward=_restore,
         log_slope=lambda x, loc, scale: -np.log(scale),
         collapse=lambda loc, scale: (scale == 0, loc),
+        change=LOCATION_SCALE,
     )
 
 
@@ -95,6 +99,7 @@ def scaled(standard: Functions) -> Functions:
         backward=np.multiply,
         log_slope=lambda x, scale: -np.log(scale),
         collapse=lambda scale: (scale == 0, 0.0),
+        change=SCALE,
     )
 
 
@@ -113,4 +118,5 @@ def log_location_scale(standard: Functions) -> Functions:
         backward=_power,
         log_slope=lambda x, shape, scale: log_ratio(shape, x),
         collapse=lambda shape, scale: (shape == np.inf, scale),
+        change=POWER,
     )

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Derivatives
 from ..core.domain import BINARY, PROBABILITY
 from ..core.family import Family
 from ..core.functions import Functions, point
 from ..core.theory import Case, Exact, sample_mean
+from . import _trials
 
 
 class Params(NamedTuple):
@@ -25,6 +27,11 @@ FUNCTIONS = Functions(
     cdf=lambda x, p: 1 - p,
     sf=lambda x, p: p,
     ppf=lambda q, p: 1.0 * (q > 1 - p),
+    derivatives=Derivatives(
+        lambda p: (_trials.unit(p),),
+        lambda x, p: _trials.outcomes(0, x, 1 - x, p),
+        lambda upper, log_tail, x, p: _trials.flux(0, p - 1 if upper else -p, 0, 0, p),
+    ),
     limits=lambda p, limit: point((p == 0) | (p == 1), p),
 )
 

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Derivatives, Jet
 from ..core.domain import OPEN_UNIT, POSITIVE
 from ..core.family import Family
-from ..core.functions import Functions, point
+from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, inverse_gamma
 from ._incomplete import beta_cdf, log_beta_cdf, log_beta_weight
-from ._special import special
+from ._special import digamma_rest, special, trigamma_rest
 
 
 class Params(NamedTuple):
@@ -24,6 +25,23 @@ class Params(NamedTuple):
     b: Floats
 
 
+def _density(x: Array, a: Array, b: Array) -> Jet:
+    total = a + b
+    rest, bend = digamma_rest(total), trigamma_rest(total) / total
+    shared = a * b / total
+
+    def own(log_x: Array, shape: Array, other: Array) -> tuple[Array, Array]:
+        first = shape * (log_x + np.log1p(other / shape) + (digamma_rest(shape) - rest))
+        return first, shape * (shape * bend - trigamma_rest(shape)) - shared
+
+    (by_a, a_a), (by_b, b_b) = own(np.log(x), a, b), own(np.log1p(-x), b, a)
+    return Jet({0: by_a, 1: by_b}, {(0, 0): a_a, (1, 0): shared + a * b * bend, (1, 1): b_b})
+
+
+def _reach(a: Array, b: Array) -> Array:
+    return (1 + a * b / (a + b)) ** -0.5
+
+
 FUNCTIONS = Functions(
     logpdf=lambda x, a, b: log_beta_weight(a, b, x, 1 - x) - np.log(x) - np.log1p(-x),
     cdf=lambda x, a, b: beta_cdf(a, b, x, 1 - x),
@@ -31,6 +49,7 @@ FUNCTIONS = Functions(
     far_logcdf=lambda x, a, b: log_beta_cdf(a, b, x, 1 - x),
     far_logsf=lambda x, a, b: log_beta_cdf(b, a, 1 - x, x),
     guess=lambda q, a, b: special.betaincinv(a, b, q),
+    derivatives=Derivatives(lambda *params: params, _density, None, {0: _reach, 1: _reach}),
     limits=lambda a, b, limit: point(a == np.inf, limit),
 )
 

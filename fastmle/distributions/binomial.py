@@ -2,11 +2,15 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.arrays import Floats
+from ..core.derivatives import Derivatives, Flux
 from ..core.domain import COUNTS, PROBABILITY
 from ..core.family import Family
-from ..core.functions import Functions, point
+from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
+from . import _trials
 from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
 from ._special import log_binomial
 
@@ -22,6 +26,11 @@ class Params(NamedTuple):
     p: Floats
 
 
+def _tail(upper: bool, log_tail: Array, x: Array, trials: Array, p: Array) -> Flux:
+    factor = (x - trials) * p * np.exp(log_binomial(x, trials - x, p, 1 - p) - log_tail)
+    return _trials.flux(1, factor, x, trials - x - 1, p)
+
+
 FUNCTIONS = Functions(
     logpdf=lambda x, trials, p: log_binomial(x, trials - x, p, 1 - p),
     cdf=lambda x, trials, p: beta_cdf(trials - x, x + 1, 1 - p, p),
@@ -29,6 +38,11 @@ FUNCTIONS = Functions(
     far_logcdf=lambda x, trials, p: log_beta_cdf(trials - x, x + 1, 1 - p, p),
     far_logsf=lambda x, trials, p: log_beta_cdf(x + 1, trials - x, p, 1 - p),
     guess=lambda q, trials, p: skewed_guess(q, trials * p, trials * p * (1 - p), 1 - 2 * p),
+    derivatives=Derivatives(
+        lambda trials, p: (1.0, _trials.unit(p)),
+        lambda x, trials, p: _trials.outcomes(1, x, trials - x, p),
+        _tail,
+    ),
     ends=lambda trials, p: (0, trials),
     limits=lambda trials, p, limit: point((p == 0) | (p == 1) | (trials == 0), trials * p),
 )

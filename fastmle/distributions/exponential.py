@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Slopes, Standard
 from ..core.domain import NON_NEGATIVE, POSITIVE
 from ..core.family import Family
 from ..core.functions import Functions
@@ -28,6 +29,7 @@ STANDARD = Functions(
     sf=lambda z: np.exp(-z),
     far_logsf=np.negative,
     ppf=lambda q: -np.log1p(-q),
+    standard=Standard(lambda z: Slopes(-1.0, 0.0), hazard=lambda upper, z: 1.0 if upper else None),
     ends=lambda: (0, np.inf),
 )
 FUNCTIONS = scaled(STANDARD)._replace(far_logcdf=log_ratio)

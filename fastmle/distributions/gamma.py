@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Derivatives, Flux, Jet
 from ..core.domain import POSITIVE
 from ..core.family import Family
-from ..core.functions import Functions, point
+from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
 from ._incomplete import gamma_cdf, gamma_sf, log_gamma_tail, log_gamma_weight
-from ._special import special
+from ._special import digamma_rest, log_ratio, special, trigamma_rest
 
 
 class Params(NamedTuple):
@@ -24,6 +25,19 @@ class Params(NamedTuple):
     scale: Floats
 
 
+def _density(x: Array, shape: Array, scale: Array) -> Jet:
+    z = x / scale
+    by_shape = shape * (log_ratio(x, shape * scale) + digamma_rest(shape))
+    hessian = {(0, 0): -shape * (1 + trigamma_rest(shape)), (1, 0): -shape, (1, 1): shape - 2 * z}
+    return Jet({0: by_shape, 1: z - shape}, hessian)
+
+
+def _tail(upper: bool, log_tail: Array, x: Array, shape: Array, scale: Array) -> Flux:
+    gradient = _density(x, shape, scale).gradient
+    factor = np.exp(log_gamma_weight(x, shape, scale) - log_tail)
+    return Flux(factor, {1: -1.0}, {(1, 0): -gradient[0], (1, 1): 1 - gradient[1]})
+
+
 FUNCTIONS = Functions(
     logpdf=lambda x, shape, scale: log_gamma_weight(x, shape, scale) - np.log(x),
     cdf=gamma_cdf,
@@ -31,6 +45,9 @@ FUNCTIONS = Functions(
     far_logcdf=log_gamma_tail,
     far_logsf=log_gamma_tail,
     guess=lambda q, shape, scale: special.gammaincinv(shape, q) * scale,
+    derivatives=Derivatives(
+        lambda *params: params, _density, _tail, {0: lambda shape, scale: (1 + shape) ** -0.5}
+    ),
     limits=lambda shape, scale, limit: point(shape == np.inf, limit),
 )
 

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Derivatives, Flux
 from ..core.domain import Domain
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
+from . import _trials
 
 
 class Params(NamedTuple):
@@ -24,12 +26,19 @@ def _logsf(x: Array, p: Array) -> Array:
     return x * np.log1p(-p)
 
 
+def _tail(upper: bool, log_tail: Array, x: Array, p: Array) -> Flux:
+    return _trials.flux(0, x * p * np.exp(_logsf(x, p) - log_tail), 0, x - 1, p)
+
+
 FUNCTIONS = Functions(
     logpdf=lambda x, p: np.log(p) + _logsf(x - 1, p),
     cdf=lambda x, p: np.where(x == 1, p, -np.expm1(_logsf(x, p))),
     sf=lambda x, p: np.exp(_logsf(x, p)),
     far_logsf=_logsf,
     guess=lambda q, p: np.ceil(np.log1p(-q) / np.log1p(-p)),
+    derivatives=Derivatives(
+        lambda p: (_trials.unit(p),), lambda x, p: _trials.outcomes(0, 1, x - 1, p), _tail
+    ),
     limits=lambda p, limit: point(p == 1, 1.0),
 )
 

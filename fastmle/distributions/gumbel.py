@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
 from ..core.functions import Functions
@@ -28,6 +29,10 @@ STANDARD = Functions(
     far_logcdf=lambda z: -np.exp(-z),
     far_logsf=np.negative,
     ppf=lambda q: -np.log(-np.log(q)),
+    standard=Standard(
+        lambda z: Slopes(np.expm1(-z), -np.exp(-z)),
+        hazard=lambda upper, z: None if upper else np.exp(-z),
+    ),
 )
 FUNCTIONS = location_scale(STANDARD)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Derivatives, Flux, Jet
 from ..core.domain import POSITIVE
 from ..core.family import Family
 from ..core.functions import Array, Functions, fill, point
@@ -74,12 +75,35 @@ def _logsf(x: Array, mean: Array, shape: Array) -> Array:
     return fill(log, z < -1, lambda *own: np.log1p(-_cdf(*own)), x, mean, shape)
 
 
+def _density(x: Array, mean: Array, shape: Array) -> Jet:
+    z, _ = _arguments(x, mean, shape)
+    by_mean = shape / mean * ((x - mean) / mean)
+    hessian = {(0, 0): -3 * by_mean - shape / mean, (1, 0): by_mean, (1, 1): -0.5}
+    return Jet({0: by_mean, 1: 0.5 - z * z}, hessian)
+
+
+def _tail(upper: bool, log_tail: Array, x: Array, mean: Array, shape: Array) -> Flux:
+    z, gap = _arguments(x, mean, shape)
+    ratio, relative = shape / mean, x / mean
+    # Over x f(x), the fall of the cdf with ln mean. A change of units gives that with ln shape.
+    fall = 2 * np.sqrt(np.pi) * ratio * _far_end(z, gap) / gap
+    cross = ratio * (relative + 1) - 2 * ratio * fall
+    hessian = {
+        (0, 0): 2 * (fall + ratio * (fall - relative)),
+        (1, 0): cross - fall,
+        (1, 1): 0.5 + z * z - cross,
+    }
+    factor = gap / (2 * np.sqrt(np.pi)) * np.exp(-z * z - log_tail)
+    return Flux(factor, {0: -fall, 1: fall - 1}, hessian)
+
+
 FUNCTIONS = Functions(
     logpdf=_logpdf,
     cdf=_cdf,
     sf=lambda x, mean, shape: np.exp(_logsf(x, mean, shape)),
     far_logcdf=_far_logcdf,
     far_logsf=_logsf,
+    derivatives=Derivatives(lambda *params: params, _density, _tail),
     limits=lambda mean, shape, limit: point(shape == np.inf, mean),
 )
 

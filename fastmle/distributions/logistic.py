@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
 from ..core.functions import Functions
@@ -29,6 +30,7 @@ STANDARD = Functions(
     far_logcdf=np.positive,
     far_logsf=np.negative,
     ppf=lambda q: np.where(abs(q - 0.5) < 0.25, 2 * np.arctanh(2 * q - 1), log_ratio(q, 1 - q)),
+    standard=Standard(lambda z: Slopes(-np.tanh(z / 2), -0.5 / np.cosh(z / 2) ** 2)),
 )
 FUNCTIONS = location_scale(STANDARD)
 

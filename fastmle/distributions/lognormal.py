@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
 from ..core.theory import Case, Exact, root_chi_squared, sample_mean
+from ._chain import LOCATION_SCALE
 from ._special import log_less
 from ._transforms import transformed
 from .normal import STANDARD
@@ -30,6 +31,7 @@ FUNCTIONS = transformed(
     backward=lambda z, mu, sigma: np.exp(mu + sigma * z),
     log_slope=lambda x, mu, sigma: -np.log(sigma) - np.log(x),
     collapse=lambda mu, sigma: (sigma == 0, np.exp(mu)),
+    change=LOCATION_SCALE,
 )
 
 

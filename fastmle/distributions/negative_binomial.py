@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Derivatives, Flux, Jet
 from ..core.domain import COUNTS, OPEN_UNIT, POSITIVE
 from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Array, Functions, Limit, point
 from ..core.theory import Case, Exact, sample_mean
+from . import _trials
 from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
-from ._special import log_binomial, log_ratio
+from ._special import digamma_rest, log_binomial, log_ratio, trigamma_rest
 from .poisson import FUNCTIONS as POISSON
 
 
@@ -47,6 +49,23 @@ def _limits(shape: Array, p: Array, limit: Array) -> list[Limit]:
     return [Limit(p == 1, POISSON, [limit]), *point(shape == 0, 0.0)]
 
 
+def _density(x: Array, shape: Array, p: Array) -> Jet:
+    gradient, hessian = _trials.outcomes(1, shape, x, p)
+    total = shape + x
+    rest = digamma_rest(shape) - digamma_rest(total)
+    gradient[0] = shape * (np.log1p(x / shape) + np.log(p) + rest)
+    hessian[0, 0] = shape * ((shape * trigamma_rest(total) - x) / total - trigamma_rest(shape))
+    hessian[1, 0] = shape * (1 - p)
+    return Jet(gradient, hessian)
+
+
+def _tail(upper: bool, log_tail: Array, x: Array, shape: Array, p: Array) -> Flux:
+    factor = shape * (1 - p) * np.exp(log_binomial(shape, x, p, 1 - p) - log_tail)
+    flux = _trials.flux(1, factor, shape - 1, x, p)
+    flux.hessian[1, 0] = _density(x, shape, p).gradient[0] + shape / (shape + x)
+    return flux
+
+
 FUNCTIONS = Functions(
     logpdf=lambda x, shape, p: log_binomial(shape, x, p, 1 - p) + log_ratio(shape, shape + x),
     cdf=lambda x, shape, p: beta_cdf(shape, x + 1, p, 1 - p),
@@ -54,6 +73,12 @@ FUNCTIONS = Functions(
     far_logcdf=lambda x, shape, p: log_beta_cdf(shape, x + 1, p, 1 - p),
     far_logsf=lambda x, shape, p: log_beta_cdf(x + 1, shape, 1 - p, p),
     guess=_guess,
+    derivatives=Derivatives(
+        lambda shape, p: (shape, _trials.unit(p)),
+        _density,
+        _tail,
+        {0: lambda shape, p: (1 + shape * (1 - p)) ** -0.5},
+    ),
     limits=_limits,
 )
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
 from ..core.functions import Functions
@@ -31,6 +32,10 @@ STANDARD = Functions(
     far_logcdf=lambda z: special.log_ndtr(z),
     far_logsf=lambda z: special.log_ndtr(-z),
     ppf=lambda q: special.ndtri(q),
+    standard=Standard(
+        lambda z: Slopes(-z, -1.0),
+        hazard=lambda upper, z: np.sqrt(2 / np.pi) / special.erfcx((z if upper else -z) / 2**0.5),
+    ),
 )
 FUNCTIONS = location_scale(STANDARD)
 

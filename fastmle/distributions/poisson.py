@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Derivatives, Flux, Jet
 from ..core.domain import COUNTS, NON_NEGATIVE
 from ..core.family import Family
-from ..core.functions import Functions, point
+from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
 from ._incomplete import gamma_cdf, gamma_sf, log_gamma_tail, skewed_guess
 from ._special import log_poisson
@@ -22,6 +23,10 @@ class Params(NamedTuple):
     rate: Floats
 
 
+def _tail(upper: bool, log_tail: Array, x: Array, rate: Array) -> Flux:
+    return Flux(-rate * np.exp(log_poisson(x, rate, 1.0) - log_tail), {0: 1.0}, {(0, 0): x - rate})
+
+
 # More than x events have happened by the time `rate` if event number x + 1 has.
 FUNCTIONS = Functions(
     logpdf=lambda x, rate: log_poisson(x, rate, 1.0),
@@ -30,6 +35,9 @@ FUNCTIONS = Functions(
     far_logcdf=lambda x, rate: log_gamma_tail(rate, x + 1, np.ones_like(x)),
     far_logsf=lambda x, rate: log_gamma_tail(rate, x + 1, np.ones_like(x)),
     guess=lambda q, rate: skewed_guess(q, rate, rate, np.ones_like(q)),
+    derivatives=Derivatives(
+        lambda rate: (rate,), lambda x, rate: Jet({0: x - rate}, {(0, 0): -x}), _tail
+    ),
     limits=lambda rate, limit: point(rate == 0, 0.0),
 )
 

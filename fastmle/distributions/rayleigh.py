@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Derivatives, Flux, Jet
 from ..core.domain import POSITIVE
 from ..core.family import Family
 from ..core.functions import Array, Functions
 from ..core.theory import Case, Exact, root_chi_squared, sample_mean
-from ._special import log_ratio
+from ._special import log_ratio, special
 
 
 class Params(NamedTuple):
@@ -26,6 +27,18 @@ def _logsf(x: Array, scale: Array) -> Array:
     return -0.5 * z * z
 
 
+def _density(x: Array, scale: Array) -> Jet:
+    square = (x / scale) ** 2
+    return Jet({0: square - 2}, {(0, 0): 2 - 3 * square})
+
+
+def _tail(upper: bool, log_tail: Array, x: Array, scale: Array) -> Flux:
+    square = (x / scale) ** 2
+    return Flux(
+        square if upper else 2 / special.exprel(square / 2), {0: -1.0}, {(0, 0): 3 - square}
+    )
+
+
 FUNCTIONS = Functions(
     logpdf=lambda x, scale: log_ratio(x, scale) - np.log(scale) + _logsf(x, scale),
     cdf=lambda x, scale: -np.expm1(_logsf(x, scale)),
@@ -33,6 +46,7 @@ FUNCTIONS = Functions(
     far_logcdf=lambda x, scale: 2 * log_ratio(x, scale) - np.log(2),
     far_logsf=_logsf,
     ppf=lambda q, scale: scale * np.sqrt(-2 * np.log1p(-q)),
+    derivatives=Derivatives(lambda scale: (scale,), _density, _tail),
 )
 
 

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL, Domain
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
+from ._chain import LOCATION_SCALE, chained
 from ._special import log_ratio
 
 
@@ -39,6 +41,12 @@ FUNCTIONS = Functions(
     far_logcdf=lambda x, loc, scale: log_ratio(x - loc, scale),
     far_logsf=lambda x, loc, scale: log_ratio(_room_above(x, loc, scale), scale),
     ppf=lambda q, loc, scale: loc + q * scale,
+    derivatives=chained(
+        Standard(lambda z: Slopes(0.0, 0.0)),
+        np.zeros_like,
+        lambda x, loc, scale: (x - loc) / scale,
+        LOCATION_SCALE,
+    ),
     ends=lambda loc, scale: (loc, loc + scale),
     limits=lambda loc, scale, limit: point(scale == 0, loc),
 )

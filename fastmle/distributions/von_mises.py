@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Derivatives, Jet
 from ..core.domain import NON_NEGATIVE, REAL
 from ..core.family import Family
 from ..core.functions import Array, Functions, Limit
@@ -69,6 +70,19 @@ def _side(x: Array, loc: Array) -> Array:
     return np.where(turn(0.0, x) == loc, 0, _deviation(x, loc))
 
 
+def _density(x: Array, loc: Array, kappa: Array) -> Jet:
+    deviation = turn(loc, x)
+    # kappa (1 - A) and kappa^2 dA / dkappa for the mean cosine A; their series where they cancel.
+    resultant = special.i1e(kappa) / special.i0e(kappa)
+    spread = kappa * (1 - resultant)
+    bend = kappa * (spread * (1 + resultant) - resultant)
+    large = kappa > 500
+    spread = np.where(large, np.polyval([13 / 32, 25 / 128, 1 / 8, 1 / 8, 0.5], 1 / kappa), spread)
+    bend = np.where(large, np.polyval([65 / 32, 25 / 32, 3 / 8, 1 / 4, 0.5], 1 / kappa), bend)
+    pull, loss = kappa * np.sin(deviation), 2 * kappa * np.sin(deviation / 2) ** 2
+    return Jet({0: pull, 1: spread - loss}, {(0, 0): loss - kappa, (1, 0): pull, (1, 1): -bend})
+
+
 _ONE_ANGLE = Functions(
     logpdf=lambda x, loc: np.where(_side(x, loc) == 0, np.inf, -np.inf),
     cdf=lambda x, loc: np.where(_side(x, loc) < 0, 0.0, 1.0),
@@ -84,6 +98,7 @@ FUNCTIONS = Functions(
     sf=lambda x, loc, kappa: _above(_deviation(x, loc), kappa),
     far_logcdf=lambda x, loc, kappa: _log_beyond(-_deviation(x, loc), kappa),
     far_logsf=lambda x, loc, kappa: _log_beyond(_deviation(x, loc), kappa),
+    derivatives=Derivatives(lambda loc, kappa: (1.0, kappa), _density),
     ends=_ends,
     limits=lambda loc, kappa, limit: [Limit(kappa == np.inf, _ONE_ANGLE, [loc])],
     periodic=True,

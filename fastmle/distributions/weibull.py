@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE
 from ..core.family import Family
 from ..core.functions import Functions
@@ -30,6 +31,10 @@ STANDARD = Functions(
     far_logcdf=np.positive,
     far_logsf=lambda z: -np.exp(z),
     ppf=lambda q: np.log(-np.log1p(-q)),
+    standard=Standard(
+        lambda z: Slopes(-np.expm1(z), -np.exp(z)),
+        hazard=lambda upper, z: np.exp(z) if upper else None,
+    ),
 )
 FUNCTIONS = log_location_scale(STANDARD)
 

@@ -43,6 +43,14 @@ cdef vec apply_factorial_rest(const vec* operands) noexcept nogil:
     return factorial_rest(operands[0])
 
 
+cdef vec apply_digamma_rest(const vec* operands) noexcept nogil:
+    return digamma_rest(operands[0]).rest
+
+
+cdef vec apply_trigamma_rest(const vec* operands) noexcept nogil:
+    return digamma_rest(operands[0]).slope
+
+
 cdef vec apply_log_poisson(const vec* operands) noexcept nogil:
     return -(factorial_rest(operands[0]) + scaled_deviance(operands[0], operands[1], operands[2]))
 
@@ -65,5 +73,7 @@ register_pointwise("turn", apply_turn)
 register_pointwise("log_ratio", apply_log_ratio)
 register_pointwise("log_less", apply_log_less)
 register_pointwise("factorial_rest", apply_factorial_rest)
+register_pointwise("digamma_rest", apply_digamma_rest)
+register_pointwise("trigamma_rest", apply_trigamma_rest)
 register_pointwise("log_poisson", apply_log_poisson)
 register_pointwise("log_binomial", apply_log_binomial)

@@ -1,0 +1,1 @@
+"""The general method: any family's likelihood with its derivatives, and its maximum."""

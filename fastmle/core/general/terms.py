@@ -1,0 +1,120 @@
+"""A batch of samples as the terms of their log-likelihoods, sorted by kind."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import CHUNK
+from ..domain import Domain
+from ..functions import Array
+from ..observations import Observations
+
+Index: TypeAlias = NDArray[np.intp]
+Kind: TypeAlias = Literal["exact", "below", "above", "between"]
+
+
+def runs(starts: Index, lengths: Index) -> Index:
+    """Return the ranges of these starts and lengths, one after another."""
+    ends = np.cumsum(lengths)
+    return np.arange(lengths.sum()) + np.repeat(starts - (ends - lengths), lengths)
+
+
+class Piece(NamedTuple):
+    """Runs of terms that are short enough together to stay in cache."""
+
+    points: Index
+    """Whose each run is, as a place in the rows that were asked for."""
+    starts: Index
+    lengths: Index
+
+
+class Terms(NamedTuple):
+    """The terms of one kind, flat, with one sample's after another's.
+
+    "exact" is ln f(x), "below" ln P(X <= x), "above" ln P(X > x), and "between" has two `bounds`
+    and is ln P(first < X <= second). A truncation's terms are subtracted.
+    """
+
+    kind: Kind
+    truncation: bool
+    counts: Index
+    """How many terms each sample has."""
+    offsets: Index
+    bounds: tuple[Array, ...]
+    weights: Array | None
+    trials: Array | None
+
+    def pieces(self, rows: Index) -> Iterator[Piece]:
+        """Divide the terms of these samples. Where a run is cut depends on its sample alone."""
+        counts = self.counts[rows]
+        cuts = -(-counts // CHUNK)
+        points = np.repeat(np.arange(len(rows)), cuts)
+        skipped = CHUNK * runs(np.zeros_like(cuts), cuts)
+        starts = self.offsets[rows][points] + skipped
+        lengths = np.minimum(counts[points] - skipped, CHUNK)
+        edges = np.flatnonzero(np.diff((np.cumsum(lengths) - lengths) // CHUNK, prepend=-1))
+        for first, last in zip(edges, [*edges[1:], None], strict=False):
+            yield Piece(points[first:last], starts[first:last], lengths[first:last])
+
+
+class Part(NamedTuple):
+    """Terms of one kind from a part of the data."""
+
+    owners: Index
+    bounds: tuple[Array, ...]
+    weights: Array
+    trials: Array | None
+
+    def compact(self) -> "Part":
+        """Return the part without what `joined` can do without."""
+        plain = (self.weights == 1).all()
+        weights = np.broadcast_to(1.0, self.weights.shape) if plain else self.weights
+        return self._replace(owners=self.owners[:0].copy(), weights=weights)
+
+
+def _part(where: Any, bounds: Sequence[Array], seen: Observations, per_value: bool) -> Part:
+    """Gather the terms `where`, with equal neighbours as one: censoring often repeats a bound."""
+    owners = np.repeat(np.arange(len(where)), where.sum(axis=1))
+    keys = [column[where] for column in (*bounds, *[seen.trials] * per_value)]
+    weights = seen.weights[where]
+    fresh = np.ones(len(owners), bool)
+    fresh[1:] = np.logical_or.reduce([key[1:] != key[:-1] for key in (owners, *keys)])
+    if not fresh.all():
+        firsts = np.flatnonzero(fresh)
+        owners, weights = owners[firsts], np.add.reduceat(weights, firsts)
+        keys = [key[firsts] for key in keys]
+    return Part(owners, tuple(keys[: len(bounds)]), weights, keys[-1] if per_value else None)
+
+
+def split(
+    seen: Observations, counted: Any, support: Domain, per_value: bool
+) -> Iterator[tuple[tuple[Kind, bool], Part]]:
+    """Sort the valid observations of some samples, one a row, by (kind, truncation)."""
+    cut = seen.within(support)
+    bottom, top = support.least if support.whole else support.low, seen.trials
+    top = np.minimum(top, support.high) if per_value else support.high
+    for truncation, lower, upper in ((False, cut.lower, cut.upper), (True, cut.low, cut.high)):
+        exact = lower == upper
+        from_below, from_above = (lower > bottom) & ~exact, (upper < top) & ~exact
+        before = lower - 1 if support.whole else lower
+        kinds: dict[Kind, tuple[Any, list[Array]]] = {
+            "exact": (exact, [lower]),
+            "below": (from_above & ~from_below, [upper]),
+            "above": (from_below & ~from_above, [before]),
+            "between": (from_below & from_above, [before, upper]),
+        }
+        for kind, (where, bounds) in kinds.items():
+            if (where := where & counted).any():
+                yield (kind, truncation), _part(where, bounds, seen, per_value)
+
+
+def joined(kind: Kind, truncation: bool, parts: Sequence[Part], counts: Index) -> Terms:
+    """Return the terms of parts that are in the order of their samples."""
+    bounds = tuple(map(np.concatenate, zip(*[part.bounds for part in parts], strict=True)))
+    weighted = any((part.weights != 1).any() for part in parts)
+    weights = np.concatenate([part.weights for part in parts]) if weighted else None
+    listed = [part.trials for part in parts if part.trials is not None]
+    trials = np.concatenate(listed) if listed else None
+    return Terms(kind, truncation, counts, np.cumsum(counts) - counts, bounds, weights, trials)
