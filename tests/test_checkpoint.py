@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -49,10 +50,10 @@ def test_ctrl_c_saves_and_the_run_resumes(tmp_path, rng):
     path = tmp_path / "run.npz"
     design = DESIGN | {"keep": True, "workers": 1, "checkpoint": path, "rng": rng}
     with pytest.raises(KeyboardInterrupt):
-        fm.simulate(**design, estimators=["mle", mean_until(8)])
+        fm.simulate(**design, estimators=["mle", mean_until(100)])
     assert 0 < done_in(path) < 18_000
-    # Starting again would take ten calls.
-    resumed = fm.simulate(**design, estimators=["mle", mean_until(8)])
+    # Starting again would take more calls than this.
+    resumed = fm.simulate(**design, estimators=["mle", mean_until(100)])
     x = resumed.samples(truth={"scale": 1})
     np.testing.assert_array_equal(resumed.estimates("mean", truth={"scale": 1}), x.mean(axis=1) / 2)
     if rng:
@@ -147,3 +148,13 @@ def test_foreign_files_are_refused(tmp_path, header, message):
 def test_a_path_that_cannot_be_written_is_refused_at_once(tmp_path):
     with pytest.raises(FileNotFoundError):
         fm.simulate(**DESIGN | {"reps": 1e15}, checkpoint=tmp_path / "absent" / "run.npz")
+
+
+def test_a_file_of_version_1_still_resumes(tmp_path):
+    """The file is frozen: a release that cannot resume it needs a new version number."""
+    path = Path(shutil.copy(ROOT / "tests/data/checkpoint_v1.npz", tmp_path))
+    assert done_in(path) == 2 * 2616
+    design = DESIGN | {"estimators": ["mle", "moments"]}
+    resumed = fm.simulate(**design | {"rng": None}, checkpoint=path)
+    for row, fresh in zip(resumed.rows, fm.simulate(**design).rows, strict=True):
+        assert (row.bias, row.mse_se) == pytest.approx((fresh.bias, fresh.mse_se), rel=1e-8)

@@ -280,6 +280,19 @@ def test_processes_give_the_same_bits():
         assert numbers(fm.simulate(**design, executor=pool)) == numbers(fm.simulate(**design))
 
 
+def test_a_function_sees_the_same_samples_in_blocks_small_enough_to_share():
+    sizes = []
+
+    def mean(x):
+        sizes.append(len(x))
+        return {"loc": x.mean(axis=1)}
+
+    design = NORMAL | {"reps": 20_000, "keep": True}
+    found = fm.simulate(**design, estimators=mean, targets="loc").estimates("mean")
+    np.testing.assert_allclose(found, fm.simulate(**design).estimates("mle", "loc"), atol=1e-14)
+    assert max(sizes) <= 2000
+
+
 def test_more_cells_estimators_or_reps_leave_the_rest_alone():
     small = fm.simulate(**NORMAL, keep=True)
     grid = {"truth": {"scale": [5, 2.0], "loc": 1}, "n": [3, 10]}

@@ -10,3 +10,11 @@ cdef void run_job(void* job, Py_ssize_t count) noexcept nogil:
 
 
 RUN_JOB = PyCapsule_New(<void*>run_job, "fastmle.run_job", NULL)
+
+
+def trust_whole_numbers(Job job):
+    """Spare a job the search for fractions, when a sampler of counts fills its data."""
+    cdef Plan plan = Plan.__new__(Plan)
+    plan.recipe, plan.choices = job.plan.recipe, job.plan.choices
+    plan.recipe.support.whole = False
+    job.plan = plan

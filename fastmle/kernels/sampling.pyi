@@ -23,13 +23,14 @@ class Replicator:
         self,
         sampler: Sampler,
         tile: _Floats,
+        batch: int,
         jobs: tuple[Job, ...],
         fitted: Sequence[_Floats],
         entry: object,
     ) -> None: ...
     def run(
         self,
-        block: int,
+        start: int,
         reps: int,
         tally: Tally | None = None,
         sums: _Floats | None = None,

@@ -55,6 +55,11 @@ class Design:
         origin = " with custom data" if self.data else ""
         return f"{self.family.name}{origin}, {self.reps:,} replications"
 
+    @property
+    def calls_functions(self) -> bool:
+        """Whether some estimator is a function."""
+        return any(map(callable, self.estimators.values()))
+
     def cells(self, truths: list[Truth], n: ArrayLike) -> list[Cell]:
         """Return the grid, or raise if some point of it is impossible."""
         sizes = [whole_number("n", size) for size in _levels("n", n)]

@@ -49,17 +49,21 @@ class FromFamily:
             limit = Output(label, LIMIT) in outputs
             given = each.given(cell.truth)
             estimation, *_ = start_job(each.family, tile, each.method, given, OPTIONS, loglik=limit)
+            if family.support.whole:
+                engine.trust_whole_numbers(estimation.job)
             jobs.append(estimation.job)
             columns[label] = {**estimation.columns, LIMIT: estimation.limit}
         parameters = [np.array(cell.truth[name]) for name in family.parameters]
         fitted: list[Any] = [columns[label][name] for label, name in outputs]
         sampler = kernel.Sampler(family.name, parameters, key)
-        self.replicator = kernel.Replicator(sampler, tile, tuple(jobs), fitted, engine.RUN_JOB)
+        self.replicator = kernel.Replicator(
+            sampler, tile, tiling.batch_reps, tuple(jobs), fitted, engine.RUN_JOB
+        )
         self.n, self.rows = cell.n, len(outputs)
 
-    def draw(self, block: int, reps: int, *, samples: bool) -> Drawn:
+    def draw(self, start: int, reps: int, *, samples: bool) -> Drawn:
         drawn = Drawn(np.empty((self.rows, reps)), np.empty((reps, self.n)) if samples else None)
-        self.replicator.run(block, reps, None, None, *drawn)
+        self.replicator.run(start, reps, None, None, *drawn)
         return drawn
 
 
@@ -73,9 +77,9 @@ class FromFunction:
         self.cell, self.key, self.outputs = cell, key, outputs
         self.estimators = _fitted(design, outputs)
 
-    def draw(self, block: int, reps: int, *, samples: bool) -> Drawn:
+    def draw(self, start: int, reps: int, *, samples: bool) -> Drawn:
         truth, size = self.cell.truth, (reps, self.cell.n)
-        rng = np.random.Generator(np.random.SFC64([*self.key, block]))
+        rng = np.random.Generator(np.random.SFC64([*self.key, start]))
         x = self.data(rng, size, type(truth)(truth))
         x = np.asarray(x) if isinstance(x, list | tuple) else x
         if np.shape(x) != size:

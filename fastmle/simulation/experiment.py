@@ -45,8 +45,8 @@ class Experiment:
         """Run a few replications, to refuse what cannot work and to scale the sums."""
         require_memory(8 * cell.n, f"a sample of {cell.n:,}")
         key = cell_key(key, design.family, cell)
-        tiling = Tiling.of(cell.n, dependent=bool(design.family.drawn_from))
-        reps = min(PILOT_REPS, max(PILOT_VALUES // cell.n, 2), tiling.block_reps)
+        tiling = Tiling.of(design, cell.n)
+        reps = min(PILOT_REPS, max(PILOT_VALUES // cell.n, 2), tiling.batch_reps)
         # A square block would hide an estimator that reduces the wrong axis.
         reps -= reps == cell.n
         runner = Runner(design, cell, key, tiling)
@@ -74,13 +74,13 @@ class Experiment:
         tally = kernel.Tally(self.scales, np.array(self.pairs, np.intp).reshape(-1, 2))
 
         def run(block: int) -> Block:
-            reps = self.reps_in(block)
+            start, reps = block * self.tiling.block_reps, self.reps_in(block)
             sums = np.zeros((len(self.series) + len(self.pairs), SUMS))
             if runner.fused is not None:
                 kept = np.empty((len(self.series), reps)) if keep else None
-                runner.fused.run(block, reps, tally, sums, kept)
+                runner.fused.run(start, reps, tally, sums, kept)
                 return Block(sums, kept)
-            estimates = self._as_rows(runner.estimate(block, reps))
+            estimates = self._as_rows(runner.estimate(start, reps))
             tally.add(estimates, self.tiling.width, sums)
             return Block(sums, estimates if keep else None)
 
@@ -106,7 +106,9 @@ class Experiment:
         wanted, starts = np.unique(blocks[order], return_index=True)
         out = np.empty((rows.size, n))
         for block, places in zip(wanted.tolist(), np.split(order, starts[1:]), strict=False):
-            drawn = origin.draw(block, self.reps_in(block), samples=True).samples
+            drawn = origin.draw(
+                block * self.tiling.block_reps, self.reps_in(block), samples=True
+            ).samples
             if np.ma.isMaskedArray(drawn) and not np.ma.isMaskedArray(out):
                 out = np.ma.asarray(out)
             out[places] = np.asanyarray(drawn)[rows[places]]

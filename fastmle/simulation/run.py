@@ -85,6 +85,8 @@ def simulate(
     check_workers(workers)
     family, truths = as_family(family), truths_in(truth)
     known = tuple(pick("parameter", name, family.parameters) for name in estimating.names_in(known))
+    if family.per_value and family.per_value not in known:
+        known = (*known, family.per_value)
     design = Design(
         family,
         known,

@@ -1,4 +1,4 @@
-"""From a block's number to every estimator's estimates of every target."""
+"""From a block of replications to every estimator's estimates of every target."""
 
 from collections.abc import Mapping
 from math import tau
@@ -20,7 +20,6 @@ class Runner:
 
     def __init__(self, design: Design, cell: Cell, key: list[int], tiling: Tiling) -> None:
         self.design, self.cell = design, cell
-        self.calls_functions = any(map(callable, design.estimators.values()))
         needs = [
             (Output(label, name), name == target)
             for target in design.targets.values()
@@ -45,13 +44,13 @@ class Runner:
         plain = plain and not any(self.angles.values())
         self.fused = (
             self.origin.replicator
-            if isinstance(self.origin, FromFamily) and plain and not self.calls_functions
+            if isinstance(self.origin, FromFamily) and plain and not design.calls_functions
             else None
         )
 
-    def estimate(self, block: int, reps: int) -> dict[Series, Floats]:
-        """Return the estimates of a block's first `reps`, by target and then by estimator."""
-        rows, samples = self.origin.draw(block, reps, samples=self.calls_functions)
+    def estimate(self, start: int, reps: int) -> dict[Series, Floats]:
+        """Return the estimates of `reps` replications, by target and then by estimator."""
+        rows, samples = self.origin.draw(start, reps, samples=self.design.calls_functions)
         if isinstance(samples, np.ndarray):
             # Every estimator is to see the same values.
             samples = samples.view()

@@ -23,7 +23,7 @@ def resolve(
 ) -> dict[str, Target]:
     """Return each target under its label, or raise if one is unknown."""
     if targets is None:
-        targets = [name for name in family.parameters if name not in (*known, family.per_value)]
+        targets = [name for name in family.parameters if name not in known]
     if not isinstance(targets, Mapping):
         labelled: dict[str, Target] = {}
         # A list can mix names with dicts of functions.

@@ -1,19 +1,24 @@
-"""How the replications of a cell divide into tiles and blocks.
+"""How the replications of a cell divide into tiles, batches and blocks.
 
-A tile is drawn and fitted while it is in cache. A block is a run of tiles from one seeding of the
-generator, and is what a thread takes. Both depend on nothing but the family and n, and together
-they decide which draws a replication gets: a change here needs a new checkpoint version.
+A tile is drawn and fitted while it is in cache. A batch is a few tiles from one seeding of the
+generator, which would cost more than a short sample if each had its own. Both depend on nothing
+but the family and n, and decide which draws a replication gets. A block is the batches that a
+thread takes at once. A change to any of them needs a new checkpoint version.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from .design import Design
 from .measures import Floats
 
 TILE_VALUES = 2560
+BATCH_VALUES = 4 * TILE_VALUES
 BLOCK_VALUES = 1 << 20
 BLOCK_REPS = 1 << 17
+# A caller's function can be slow enough for a few replications to need every worker.
+SLOW_BLOCKS = 64
 # The lanes of the widest vector.
 GROUP = 8
 # Longer samples lie one after another, as the engine would read them from a caller's matrix.
@@ -24,16 +29,21 @@ class Tiling(NamedTuple):
     n: int
     width: int
     """The replications in a tile."""
+    batch_reps: int
     block_reps: int
     abreast: bool
     """Whether a tile's samples lie side by side, a lane each."""
 
     @classmethod
-    def of(cls, n: int, *, dependent: bool) -> "Tiling":
-        """Draws that are `dependent` vectorize only across samples, however long those are."""
+    def of(cls, design: Design, n: int) -> "Tiling":
         width = max(TILE_VALUES // (n * GROUP), 1) * GROUP if n * GROUP <= BLOCK_VALUES else 1
-        tiles = max(min(BLOCK_VALUES // n, BLOCK_REPS) // width, 1)
-        return cls(n, width, tiles * width, width > 1 and (n <= LONGEST_ABREAST or dependent))
+        batch = max(BATCH_VALUES // (n * width), 1) * width
+        block = min(BLOCK_VALUES // n, BLOCK_REPS)
+        if design.data or design.calls_functions:
+            block = min(block, design.reps // SLOW_BLOCKS)
+        # Draws without replacement vectorize only across samples, however long those are.
+        abreast = width > 1 and (n <= LONGEST_ABREAST or bool(design.family.drawn_from))
+        return cls(n, width, batch, max(block // batch, 1) * batch, abreast)
 
     def new_tile(self) -> Floats:
         """Return room for a tile, aligned for vectors and padded for the generator's last step."""

@@ -1,34 +1,19 @@
 # The samplers of the continuous families. `given` holds the parameters in the family's order.
 
-cdef extern from *:
-    const double SMALLEST "0x1p-1074"
-
-
-cdef inline vec positive(vec x) noexcept nogil:
-    """Round a draw that underflowed to the nearest float64 in the support."""
-    return larger(x, SMALLEST)
-
-
 cdef inline vec located(vec variate, vec loc, vec scale, vec _c) noexcept nogil:
     return multiply_add(variate, scale, loc)
 
 
-cdef inline vec rescaled(vec variate, vec scale, vec _b, vec _c) noexcept nogil:
-    return variate * scale
-
-
 cdef void draw_uniform(Source* source, Given given, vec* out, int count) noexcept nogil:
-    uniforms(source, out, count)
-    transform(located, given, out, count)
+    from_uniforms(source, located, given, out, count)
 
 
 cdef void draw_normal(Source* source, Given given, vec* out, int count) noexcept nogil:
-    normals(source, out, count)
-    transform(located, given, out, count)
+    from_normals(source, located, given, out, count)
 
 
 cdef inline vec lognormal(vec normal, vec mu, vec sigma, vec _c) noexcept nogil:
-    return positive(exp(multiply_add(normal, sigma, mu)))
+    return positive(quick_exp(multiply_add(normal, sigma, mu)))
 
 
 cdef void draw_lognormal(Source* source, Given given, vec* out, int count) noexcept nogil:
@@ -36,13 +21,17 @@ cdef void draw_lognormal(Source* source, Given given, vec* out, int count) noexc
     transform(lognormal, given, out, count)
 
 
+cdef inline vec scaled_exponential(vec u, vec scale, vec _b, vec _c) noexcept nogil:
+    return minus_log(u) * scale
+
+
 cdef void draw_exponential(Source* source, Given given, vec* out, int count) noexcept nogil:
-    exponentials(source, out, count)
-    transform(rescaled, given, out, count)
+    uniforms(source, out, count)
+    transform(scaled_exponential, given, out, count)
 
 
 cdef inline vec pareto(vec exponential, vec shape, vec scale, vec _c) noexcept nogil:
-    return scale * exp(exponential / shape)
+    return scale * quick_exp(exponential / shape)
 
 
 cdef void draw_pareto(Source* source, Given given, vec* out, int count) noexcept nogil:
@@ -81,7 +70,6 @@ cdef void draw_inverse_gaussian(Source* source, Given given, vec* out, int count
 
 cdef void draw_gamma(Source* source, Given given, vec* out, int count) noexcept nogil:
     gammas(source, given[0], given[1], out, count)
-    derived(positive, parameter_of(out, -1), out, count)
 
 
 cdef void draw_beta(Source* source, Given given, vec* out, int count) noexcept nogil:
@@ -99,7 +87,7 @@ cdef void draw_beta(Source* source, Given given, vec* out, int count) noexcept n
             lead = other_exponent[i] if small_b else vec(0.0)
             if small_a:
                 lead = lead - exponent[i]
-            factor = exp(-magnitude(lead))
+            factor = quick_exp(-magnitude(lead))
             first = select(lead < 0.0, first * factor, first)
             second = select(lead < 0.0, second, second * factor)
         out[i] = smaller(positive(first / (first + second)), 1.0 - 0.5 * DBL_EPSILON)

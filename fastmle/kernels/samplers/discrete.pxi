@@ -43,8 +43,7 @@ cdef void flip_coins(Source* source, double p, vec* out, int count) noexcept nog
 
 cdef void draw_bernoulli(Source* source, Given given, vec* out, int count) noexcept nogil:
     if given[0].varies:
-        uniforms(source, out, count)
-        transform(bernoulli, given, out, count)
+        from_uniforms(source, bernoulli, given, out, count)
     else:
         flip_coins(source, at(given[0], 0).get(0), out, count)
 
@@ -53,14 +52,14 @@ cdef inline vec mean_wait(vec p) noexcept nogil:
     return select(p == 1.0, 0.0, -1.0 / log1p(-p))
 
 
-cdef inline vec geometric(vec exponential, vec wait, vec _b, vec _c) noexcept nogil:
-    return floor(exponential * wait) + 1.0
+cdef inline vec geometric(vec u, vec wait, vec _b, vec _c) noexcept nogil:
+    return floor(minus_log(u) * wait) + 1.0
 
 
 cdef void draw_geometric(Source* source, Given given, vec* out, int count) noexcept nogil:
     cdef vec[CHUNK] buffer
     cdef Parameter wait = derived(mean_wait, given[0], buffer, count)
-    exponentials(source, out, count)
+    uniforms(source, out, count)
     transform(geometric, [wait, wait, wait], out, count)
 
 

@@ -95,8 +95,8 @@ cdef void gammas(
     if gamma_parts(source, shape, out, exponent, count):
         for i in range(count):
             # In two halves, because a large scale can bring back what one factor would lose.
-            root = exp(exponent[i] * -0.5)
-            out[i] = (out[i] * root) * (at(scale, i) * root)
+            root = quick_exp(exponent[i] * -0.5)
+            out[i] = positive((out[i] * root) * (at(scale, i) * root))
     else:
         for i in range(count):
-            out[i] = out[i] * at(scale, i)
+            out[i] = positive(out[i] * at(scale, i))

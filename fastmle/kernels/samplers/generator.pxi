@@ -49,11 +49,14 @@ cdef inline void store_state(Source* source, int stream, State state) noexcept n
 ctypedef vec (*Reader)(words bits) noexcept nogil
 
 
-cdef inline void generate(Source* source, Reader read, vec* out, int count) noexcept nogil:
-    """Fill `out` with what `read` makes of each word; `count` is a multiple of STEP."""
+cdef inline void generate(
+    Source* source, Reader read, Formula formula, Given given, vec* out, int count
+) noexcept nogil:
+    """Fill `out` with a formula of what `read` makes of each word, for whole steps."""
     cdef State first, second
+    cdef Parameter a = given[0], b = given[1], c = given[2]
     cdef words counter
-    cdef int pair, stream, step
+    cdef int pair, stream, step, i
     # Two vectors of streams hide each other's latency.
     for pair in range(STEP // 2):
         stream = 2 * LANES * pair
@@ -61,8 +64,10 @@ cdef inline void generate(Source* source, Reader read, vec* out, int count) noex
         second = load_state(source, stream + LANES)
         counter = words(source.counter)
         for step in range(count // STEP):
-            out[step * STEP + 2 * pair] = read(advance(&first, counter))
-            out[step * STEP + 2 * pair + 1] = read(advance(&second, counter))
+            i = step * STEP + 2 * pair
+            out[i] = formula(read(advance(&first, counter)), at(a, i), at(b, i), at(c, i))
+            i += 1
+            out[i] = formula(read(advance(&second, counter)), at(a, i), at(b, i), at(c, i))
             counter = counter + words(1)
         store_state(source, stream, first)
         store_state(source, stream + LANES, second)
@@ -70,7 +75,8 @@ cdef inline void generate(Source* source, Reader read, vec* out, int count) noex
 
 
 cdef void random_bits(Source* source, vec* out, int count) noexcept nogil:
-    generate(source, from_bits, out, count)
+    cdef Parameter unused = parameter_of(out, 0)
+    generate(source, from_bits, unchanged, [unused, unused, unused], out, count)
 
 
 cdef inline vec from_bits(words bits) noexcept nogil:

@@ -12,18 +12,21 @@ cdef class Replicator:
     """One thread's means to run the blocks of a cell.
 
     `tile` has a sample a row, in C or Fortran order, in memory that is aligned to 64 bytes and
-    padded to whole steps of the generator. Each of the engine's `jobs` fits it, and `fitted`
-    are those of their outputs that are wanted. The sampler's parameters are constants.
+    padded to whole steps of the generator, which is seeded once a `batch` of replications. Each of
+    the engine's `jobs` fits the tile, and `fitted` are those of their outputs that are wanted. The
+    sampler's parameters are constants.
     """
 
     cdef Sampler sampler
     cdef double[:, :] tile
     cdef Columns fitted
+    cdef Py_ssize_t batch
     cdef tuple jobs
     cdef RunJob run_job
 
-    def __init__(self, Sampler sampler, tile, tuple jobs, fitted, entry):
+    def __init__(self, Sampler sampler, tile, Py_ssize_t batch, tuple jobs, fitted, entry):
         self.sampler, self.tile, self.jobs, self.fitted = sampler, tile, jobs, Columns(fitted)
+        self.batch = batch
         self.run_job = <RunJob>PyCapsule_GetPointer(entry, "fastmle.run_job")
 
     cdef void draw_tile(self, Source* source, Given given) noexcept nogil:
@@ -52,14 +55,14 @@ cdef class Replicator:
 
     def run(
         self,
-        uint64_t block,
+        Py_ssize_t start,
         Py_ssize_t reps,
         Tally tally=None,
         double[:, ::1] sums=None,
         double[:, ::1] estimates=None,
         double[:, ::1] samples=None,
     ):
-        """Run the first `reps` replications of a block, for any of three results.
+        """Run `reps` replications from `start`, where a batch begins, for any of three results.
 
         `tally` adds to `sums`, `estimates` takes `fitted` as rows, and `samples` the data.
         """
@@ -70,9 +73,10 @@ cdef class Replicator:
         cdef Py_ssize_t job_count = len(self.jobs)
         cdef Py_ssize_t i, count, first = 0, width = self.tile.shape[0]
         with nogil:
-            seed(&source, self.sampler.key, block)
             self.sampler.give_constants(given, constants)
             while first < reps:
+                if first % self.batch == 0:
+                    seed(&source, self.sampler.key, (start + first) // self.batch)
                 count = min(width, reps - first)
                 self.draw_tile(&source, given)
                 for i in range(job_count):

@@ -34,16 +34,20 @@ cdef void deal_in_turn(
 
 cdef void deal_abreast(Given given, Py_ssize_t n, int groups, vec* out) noexcept nogil:
     """Deal samples that lie side by side, a lane each, in `n` rows of `groups` vectors."""
-    cdef vec marked, objects
-    cdef mask hit
+    cdef vec objects, unmarked, misses, ticket, more
     cdef Py_ssize_t row
     cdef int group
     for group in range(groups):
-        objects, marked = at(given[0], 0), at(given[1], 0)
+        objects = at(given[0], 0)
+        unmarked = objects - at(given[1], 0)
+        misses = vec(0.0)
         for row in range(n):
-            hit = out[row * groups + group] * objects < marked
-            out[row * groups + group] = select(hit, 1.0, 0.0)
-            marked = select(hit, marked - 1.0, marked)
+            # A miss if the ticket is below the unmarked objects that are left. Put this way, each
+            # row waits for only two operations of the one before.
+            ticket = unmarked - floor(out[row * groups + group] * objects)
+            more = misses + 1.0
+            misses = smaller(larger(misses, ticket), more)
+            out[row * groups + group] = more - misses
             objects = objects - 1.0
 
 
