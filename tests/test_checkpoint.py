@@ -46,7 +46,9 @@ def mean_until(calls):
 
 
 @pytest.mark.parametrize("rng", [1, None])
-def test_ctrl_c_saves_and_the_run_resumes(tmp_path, rng):
+def test_ctrl_c_saves_and_the_run_resumes(tmp_path, monkeypatch, rng):
+    # An unfinished wave is lost, so keep them short.
+    monkeypatch.setattr("fastmle.simulation.schedule.WAVE_SECONDS", 0)
     path = tmp_path / "run.npz"
     design = DESIGN | {"keep": True, "workers": 1, "checkpoint": path, "rng": rng}
     with pytest.raises(KeyboardInterrupt):

@@ -3,6 +3,8 @@
 from functools import partial
 from types import SimpleNamespace
 
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -209,6 +211,22 @@ def test_workers_do_not_change_the_draws(name):
     params = named(name, CASES.get(name, [(900, 40)])[-1])
     one, many = (fm.families[name].sample((999, 701), rng=7, workers=k, **params) for k in (1, 3))
     np.testing.assert_array_equal(one, many)
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("name", [*CASES, "hypergeometric"])
+def test_instruction_sets_agree_to_rounding(name):
+    def draw(instruction_set, parameters):
+        kernel = pytest.importorskip(f"fastmle.kernels.{instruction_set}.sampling")
+        out = np.empty((50, 101))
+        kernel.Sampler(name, parameters, [1, 2, 3]).fill(out, out.size, 0, 1)
+        return out
+
+    for values, shape in product(CASES.get(name, [(900, 40)]), [(), (50, 101)]):
+        parameters = [np.full(shape, float(value)) for value in values]
+        first, *others = (draw(each, parameters) for each in kernels.available())
+        for other in others:
+            np.testing.assert_allclose(other, first, rtol=1e-11, atol=1e-14 * np.median(abs(first)))
 
 
 def test_parameters_of_any_layout_broadcast():

@@ -128,7 +128,7 @@ def _window(ends: Floats) -> tuple[float, float]:
     """Span the estimators, but for wild ones that would squeeze the others into a line."""
     widths = ends[:, 1] - ends[:, 0]
     usual = np.quantile(widths[widths > 0], 0.5, method="lower") if widths.any() else 0.0
-    tame = ends[widths <= 10 * usual]
+    tame = ends[widths <= 20 * usual]
     return tame.min(), tame.max()
 
 
