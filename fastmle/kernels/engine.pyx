@@ -21,6 +21,8 @@ include "data/scan.pxi"
 include "data/view.pxi"
 
 include "summary/own.pxi"
+include "summary/needs.pxi"
+include "summary/stream.pxi"
 include "summary/survey.pxi"
 include "summary/careful.pxi"
 include "summary/summary.pxi"

@@ -42,6 +42,7 @@ cdef struct Fitting:
 
 ctypedef unsigned (*Needs)(const Request* request) noexcept nogil
 ctypedef void (*Solver)(const Summary* data, Fitting* fit) noexcept nogil
+ctypedef bint (*Express)(const Panel* panel) noexcept nogil
 
 
 cdef class Kernel:
@@ -50,18 +51,23 @@ cdef class Kernel:
     cdef readonly tuple methods
     cdef Needs needs
     cdef Solver solve
+    cdef Express express
     cdef bint estimates
 
 
 KERNELS = {}
 
 
-cdef void register(str name, tuple methods, Needs needs, Solver solve):
-    """Add a family, or with no methods a plain statistic, which may be infinite."""
+cdef void register(str name, tuple methods, Needs needs, Solver solve, Express express=NULL):
+    """Add a family, or with no methods a plain statistic, which may be infinite.
+
+    A closed form can give `express`, a function that only calls `fit_expressly`.
+    """
     cdef Kernel kernel = Kernel()
     kernel.methods = methods
     kernel.needs = needs
     kernel.solve = solve
+    kernel.express = express
     kernel.estimates = len(methods) > 0
     KERNELS[name] = kernel
 

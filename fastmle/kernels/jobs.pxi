@@ -94,6 +94,7 @@ cdef inline void write_fit(
     const Summary* data,
     const Samples* samples,
     const Recipe* recipe,
+    Solver solve,
     const Outputs* out,
     Py_ssize_t first,
     int lanes,
@@ -105,7 +106,7 @@ cdef inline void write_fit(
     for k in range(recipe.parameters):
         if not estimated >> k & 1:
             fit.params[k] = read_column(&out.params[k], first, lanes)
-    finish(data, samples, recipe, &fit)
+    finish(data, samples, recipe, solve, &fit)
     for k in range(recipe.parameters):
         if estimated >> k & 1:
             write_column(&out.params[k], first, lanes, fit.params[k])
@@ -131,6 +132,59 @@ cdef inline void write_fit(
     trouble = trouble & first_lanes(lanes)
     if any_of(trouble):
         report_trouble(report, first, trouble, fit.status)
+
+
+cdef struct Panel:
+    # Surveyed groups of samples, and where their fits go.
+    const Samples* samples
+    int groups
+    const Recipe* recipe
+    const Outputs* outputs
+    Report* report
+
+
+cdef inline void fit_panel(const Panel* panel, const Recipe* recipe, Solver solve) noexcept nogil:
+    # The solver is an argument of its own, so that the compiler can inline one that it knows.
+    cdef int group, lanes
+    cdef Summary data
+    cdef const Samples* samples
+    for group in range(panel.groups):
+        samples = &panel.samples[group]
+        lanes = lanes_at(samples.source, samples.first)
+        checked_summary(samples, recipe, &data)
+        write_fit(&data, samples, recipe, solve, panel.outputs, samples.first, lanes, panel.report)
+
+
+cdef inline void fit_fixed(
+    const Panel* panel, Needs needs, Solver solve, int parameters, unsigned free, bint loglik
+) noexcept nogil:
+    cdef int k
+    cdef Recipe recipe
+    recipe.request.method, recipe.request.free, recipe.request.loglik = MLE, free, loglik
+    recipe.needs, recipe.parameters = needs(&recipe.request), parameters
+    recipe.chosen = recipe.choice_count = 0
+    recipe.estimates, recipe.support = panel.recipe.estimates, panel.recipe.support
+    for k in range(parameters):
+        recipe.domains[k].low = panel.recipe.domains[k].low
+    fit_panel(panel, &recipe, solve)
+
+
+cdef inline bint fit_expressly(
+    const Panel* panel, Needs needs, Solver solve, int parameters, unsigned free
+) noexcept nogil:
+    """`fit_panel` for the MLE of the parameters in `free`; say if that is what was asked for.
+
+    With constants for arguments it compiles to a loop with no decisions left in it. For a closed
+    form on short samples, those would take longer than the arithmetic.
+    """
+    cdef const Recipe* asked = panel.recipe
+    if asked.request.method != MLE or asked.request.free != free or asked.choice_count:
+        return False
+    if asked.request.loglik:
+        fit_fixed(panel, needs, solve, parameters, free, True)
+    else:
+        fit_fixed(panel, needs, solve, parameters, free, False)
+    return True
 
 
 cdef class Job:
@@ -207,41 +261,43 @@ cdef class Job:
         self.report.not_unique |= report.not_unique
 
     cdef void from_data(self, Py_ssize_t first, Py_ssize_t stop, Report* report) noexcept nogil:
-        cdef int group, groups, lanes
         cdef Workspace work
-        cdef Summary[PANEL_GROUPS] data
         cdef const Source* source = &self.data.source
         cdef const Recipe* recipe = &self.plan.recipe
-        cdef const Outputs* outputs = &self.outputs
-        cdef mask invalid
         cdef unsigned needs = survey_needs(source, recipe)
+        cdef Panel panel = Panel(&work.samples[0], 0, recipe, &self.outputs, report)
         while first < stop:
-            groups = <int>((min(source.panel, stop - first) + LANES - 1) // LANES)
-            survey(source, needs, first, groups, &work)
-            # Step by step, so that the processor has independent groups to overlap.
-            for group in range(groups):
-                checked_summary(&work.samples[group], recipe, &data[group])
-            for group in range(groups):
-                lanes = lanes_at(source, first)
-                if self.fits:
-                    write_fit(
-                        &data[group], &work.samples[group], recipe, outputs, first, lanes, report
-                    )
-                else:
-                    write_summary(self.fields, first, lanes, &data[group])
-                    invalid = is_nan(data[group].count) & first_lanes(lanes)
-                    report_trouble(report, first, invalid, vec(<double>INVALID))
-                first += LANES
+            panel.groups = <int>((min(source.panel, stop - first) + LANES - 1) // LANES)
+            survey(source, needs, first, panel.groups, &work)
+            if not self.fits:
+                self.summarize_panel(&panel)
+            elif recipe.express == NULL or not recipe.express(&panel):
+                fit_panel(&panel, recipe, recipe.solve)
+            first += panel.groups * LANES
+
+    cdef void summarize_panel(self, const Panel* panel) noexcept nogil:
+        cdef int group, lanes
+        cdef Summary data
+        cdef mask invalid
+        cdef const Samples* samples
+        for group in range(panel.groups):
+            samples = &panel.samples[group]
+            lanes = lanes_at(samples.source, samples.first)
+            checked_summary(samples, panel.recipe, &data)
+            write_summary(self.fields, samples.first, lanes, &data)
+            invalid = is_nan(data.count) & first_lanes(lanes)
+            report_trouble(panel.report, samples.first, invalid, vec(<double>INVALID))
 
     cdef void from_summaries(
         self, Py_ssize_t first, Py_ssize_t stop, Report* report
     ) noexcept nogil:
         cdef int lanes
         cdef Summary data
+        cdef const Recipe* recipe = &self.plan.recipe
         while first < stop:
             lanes = <int>min(stop - first, <Py_ssize_t>LANES)
             read_summary(self.fields, first, lanes, &data)
-            write_fit(&data, NULL, &self.plan.recipe, &self.outputs, first, lanes, report)
+            write_fit(&data, NULL, recipe, recipe.solve, &self.outputs, first, lanes, report)
             first += LANES
 
 

@@ -5,6 +5,7 @@ cdef struct Recipe:
     Request request
     unsigned needs
     Solver solve
+    Express express
     bint estimates
     int parameters
     Support support
@@ -22,7 +23,8 @@ cdef struct Workspace:
 
 
 cdef inline unsigned survey_needs(const Source* source, const Recipe* recipe) noexcept nogil:
-    return recipe.needs | (WHOLE_CHECK if recipe.support.whole and source.data.kind == b"f" else 0)
+    cdef unsigned needs = recipe.needs | (CLOSED_FORM if recipe.express != NULL else 0)
+    return needs | (WHOLE_CHECK if recipe.support.whole and source.data.kind == b"f" else 0)
 
 
 cdef void survey(
@@ -66,12 +68,14 @@ cdef inline void checked_summary(
     data.count = select(valid, data.count, NAN)
 
 
-cdef inline void solve_once(const Summary* data, const Recipe* recipe, Fitting* fit) noexcept nogil:
+cdef inline void solve_once(
+    const Summary* data, const Recipe* recipe, Solver solve, Fitting* fit
+) noexcept nogil:
     cdef int k
     cdef mask fits = every_lane()
     fit.status = vec(<double>OK)
     fit.loglik = fit.limit = vec(0.0)
-    recipe.solve(data, fit)
+    solve(data, fit)
     if recipe.estimates:
         # An estimate that overflows, or underflows to the edge, is not the answer.
         for k in range(recipe.parameters):
@@ -101,7 +105,7 @@ cdef void choose(const Summary* data, const Recipe* recipe, Fitting* best) noexc
         for k in range(recipe.parameters):
             if recipe.chosen >> k & 1:
                 trial.params[k] = vec(recipe.choices[choice * recipe.parameters + k])
-        solve_once(data, recipe, &trial)
+        solve_once(data, recipe, recipe.solve, &trial)
         usable = (trial.status < <double>NO_MLE) & (trial.loglik > -INFINITY)
         tied = usable & (
             (trial.loglik == best.loglik)
@@ -130,7 +134,7 @@ cdef void choose(const Summary* data, const Recipe* recipe, Fitting* best) noexc
 
 
 cdef inline void finish(
-    const Summary* data, const Samples* samples, const Recipe* recipe, Fitting* fit
+    const Summary* data, const Samples* samples, const Recipe* recipe, Solver solve, Fitting* fit
 ) noexcept nogil:
     """Estimate from a checked summary, with the known parameters already in `fit.params`."""
     cdef int k
@@ -140,7 +144,7 @@ cdef inline void finish(
     if recipe.choice_count:
         choose(data, recipe, fit)
     else:
-        solve_once(data, recipe, fit)
+        solve_once(data, recipe, solve, fit)
     fit.loglik = fit.loglik * data.count
     cdef mask failed = ~fit.active | (fit.status >= <double>NO_MLE)
     if any_of(failed):
@@ -160,7 +164,7 @@ cdef void fit_group(
     cdef Summary data
     survey(source, survey_needs(source, recipe), 0, 1, &work)
     checked_summary(work.samples, recipe, &data)
-    finish(&data, work.samples, recipe, fit)
+    finish(&data, work.samples, recipe, recipe.solve, fit)
     n[0] = data.count
 
 
@@ -208,6 +212,7 @@ cdef class Plan:
             self.recipe.request.free |= (name in free) << k
         self.needs = self.recipe.needs = kernel.needs(&self.recipe.request) | more_needs
         self.recipe.solve = kernel.solve
+        self.recipe.express = kernel.express
         self.recipe.estimates = kernel.estimates
         self.recipe.parameters = len(domains)
         self.recipe.support = support_of(support)

@@ -7,12 +7,17 @@ cdef enum:
     WAVE_SUMS = 2048
 
 
+# A statistic that reads the source itself, and says whether it could for this window.
+ctypedef bint (*InPlace)(const Source*, const Window*, const Arguments*, Sums*) noexcept nogil
+
+
 cdef struct Sweep:
     const Source* source
     Py_ssize_t first  # sample
     int groups
     Statistic statistic  # NULL to count booleans
     const Arguments* arguments  # one a group
+    InPlace in_place  # tried before the statistic, or NULL
 
 
 cdef struct Samples:
@@ -30,13 +35,17 @@ cdef inline int lanes_at(const Source* source, Py_ssize_t first) noexcept nogil:
     return <int>min(source.count - first, <Py_ssize_t>LANES)
 
 
-cdef inline void add_tile(
-    Statistic statistic, const Tile* tile, const Arguments* arguments, bint is_first, Sums* total
+cdef inline void add_window(
+    const Sweep* sweep, const Window* window, const Arguments* arguments, bint is_first, Sums* total
 ) noexcept nogil:
+    cdef Buffers buffers
+    cdef Tile tile
     cdef Sums part
     cdef Sums* target = total if is_first else &part
     target.used = 0
-    statistic(tile, arguments, target)
+    if sweep.in_place == NULL or not sweep.in_place(sweep.source, window, arguments, target):
+        load_tile(sweep.source, window, arguments.weight_unit, &buffers, &tile)
+        sweep.statistic(&tile, arguments, target)
     if not is_first:
         merge(total, &part)
 
@@ -45,22 +54,20 @@ cdef void sum_across(
     const Sweep* sweep, Py_ssize_t start, Py_ssize_t stop, Sums* totals
 ) noexcept nogil:
     cdef int group
-    cdef Buffers buffers
-    cdef Tile tile
     cdef Window window
     cdef const Arguments* arguments
     cdef Py_ssize_t strip = STRIP_ROWS if is_wide(sweep.source) else STREAM_ROWS
+    # Strips of one length, as a short last one would cost as much as the others.
+    cdef Py_ssize_t strips = (stop - start + strip - 1) // strip
+    strip = (stop - start + strips - 1) // strips
     window.start = start
     while window.start < stop:
-        window.length = stop - window.start
-        if window.length > strip + strip // 2:
-            window.length = strip
+        window.length = min(stop - window.start, strip)
         for group in range(sweep.groups):
             arguments = &sweep.arguments[group]
             window.first = sweep.first + group * LANES
             window.lanes = lanes_at(sweep.source, window.first)
-            load_tile(sweep.source, &window, arguments.weight_unit, &buffers, &tile)
-            add_tile(sweep.statistic, &tile, arguments, window.start == start, &totals[group])
+            add_window(sweep, &window, arguments, window.start == start, &totals[group])
         window.start += window.length
 
 
@@ -68,8 +75,6 @@ cdef void sum_along(
     const Sweep* sweep, Py_ssize_t start, Py_ssize_t stop, Sums* total
 ) noexcept nogil:
     cdef int k, lane
-    cdef Buffers buffers
-    cdef Tile tile
     cdef Window window
     cdef Arguments own
     cdef Sums[8] sums
@@ -90,8 +95,7 @@ cdef void sum_along(
         window = Window(sweep.first + lane, 0, start, 0)
         while window.start < stop:
             window.length = length_along(stop - window.start)
-            load_tile(sweep.source, &window, own.weight_unit, &buffers, &tile)
-            add_tile(sweep.statistic, &tile, &own, window.start == start, &sums[lane])
+            add_window(sweep, &window, &own, window.start == start, &sums[lane])
             window.start += window.length
     merge_lanes(by_lane, total)
 
@@ -205,9 +209,10 @@ cdef void scan(
     arguments.weight_unit = samples.weight_unit
     arguments.wanted = wanted
     if samples.tile != NULL:
-        add_tile(statistic, samples.tile, &arguments, True, sums)
+        sums.used = 0
+        statistic(samples.tile, &arguments, sums)
     else:
-        sweep = Sweep(samples.source, samples.first, 1, statistic, &arguments)
+        sweep = Sweep(samples.source, samples.first, 1, statistic, &arguments, NULL)
         run_sweep(&sweep, sums)
 
 

@@ -19,7 +19,7 @@ cdef enum:
     PANEL_GROUPS = 32
     # Rows that lie further apart than this are read in strips, few enough to prefetch them all.
     WIDE_BYTES = 256
-    STRIP_ROWS = 40
+    STRIP_ROWS = 32
 
 
 cdef struct Axes:
@@ -35,6 +35,7 @@ cdef struct Operand:
     bint swapped
     bint vectors  # whether the processor can convert a vector of these at once
     bint same_along  # one value for a whole sample
+    bint constant  # one value for all samples
     Py_ssize_t[MAX_AXES] sample_strides
     Py_ssize_t[MAX_AXES] value_strides
 
@@ -95,6 +96,9 @@ cdef void describe(
     for axis in range(source.values.count):
         operand.end += max(0, (source.values.sizes[axis] - 1) * operand.value_strides[axis])
         operand.same_along &= operand.value_strides[axis] == 0
+    operand.constant = operand.same_along
+    for axis in range(source.samples.count):
+        operand.constant &= operand.sample_strides[axis] == 0
 
 
 cdef void describe_array(Operand* operand, const Source* source, cnp.ndarray array) noexcept:

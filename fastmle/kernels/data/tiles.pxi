@@ -170,9 +170,17 @@ cdef inline Rows read_inline(
     cdef Py_ssize_t length = window.length
     cdef Py_ssize_t count, done = 0
     cdef Rows* in_place
+    cdef double constant
     if operand.same_along:
         length = 1 if window.lanes else LANES
         rows.step = 0
+    if operand.constant:
+        starts[0] = operand.data
+        run.walk, run.starts, run.count, run.out = SCALARS, starts, 1, &constant
+        run.step = run.out_step = 0
+        convert(operand, &run)
+        buffer[0] = vec(constant)
+        done = length
     while done < length:
         count = length - done
         start = operand.data

@@ -63,7 +63,8 @@ cdef void scan_view(
         arguments.values[k] = values[k]
     if view.samples.tile != NULL:
         arguments.options = options
-        add_tile(statistic, &view.tile, &arguments, True, sums)
+        sums.used = 0
+        statistic(&view.tile, &arguments, sums)
         return
     for k in range(FRAME):
         arguments.values[count + k] = view.frame[k]

@@ -1,4 +1,4 @@
-cdef unsigned count_needs(const Request* request) noexcept nogil:
+cdef inline unsigned count_needs(const Request* request) noexcept nogil:
     """The mean; a likelihood also needs its distance from the edge of the support."""
     return MEAN | (MEAN_ERROR if request.loglik else 0)
 
@@ -8,7 +8,7 @@ cdef inline vec log_sequence(vec successes, vec failures, vec p, vec q) noexcept
     return times_log(successes, p, q) + times_log(failures, q, p)
 
 
-cdef void solve_bernoulli(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_bernoulli(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec mean = data.values.mean.value
     cdef vec q = complement(data)
     if fit.request.free:
@@ -20,4 +20,8 @@ cdef void solve_bernoulli(const Summary* data, Fitting* fit) noexcept nogil:
         fit.loglik = log_sequence(mean, larger(complement(data), 0.0), fit.params[0], q)
 
 
-register("bernoulli", ("mle", "moments"), count_needs, solve_bernoulli)
+cdef bint express_bernoulli(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, count_needs, solve_bernoulli, 1, 0b1)
+
+
+register("bernoulli", ("mle", "moments"), count_needs, solve_bernoulli, express_bernoulli)

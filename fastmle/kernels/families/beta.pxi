@@ -1,4 +1,4 @@
-cdef unsigned beta_needs(const Request* request) noexcept nogil:
+cdef inline unsigned beta_needs(const Request* request) noexcept nogil:
     cdef unsigned both_logs = MEAN | LOG_GAP | MIRROR_LOGS
     cdef unsigned needs = both_logs if request.loglik else 0
     if request.method == MOMENTS:
@@ -74,7 +74,7 @@ cdef void beta_newton(const Summary* data, Fitting* fit) noexcept nogil:
     mark(fit, active, NOT_CONVERGED)
 
 
-cdef void solve_beta(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_beta(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec a, b, spread, size
     cdef vec mean = data.values.mean.value
     cdef vec rest = complement(data)
@@ -107,4 +107,8 @@ cdef void solve_beta(const Summary* data, Fitting* fit) noexcept nogil:
         mark_unbounded(fit, is_constant(data))
 
 
-register("beta", ("mle", "moments"), beta_needs, solve_beta)
+cdef bint express_beta(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, beta_needs, solve_beta, 2, 0b11)
+
+
+register("beta", ("mle", "moments"), beta_needs, solve_beta, express_beta)

@@ -1,8 +1,8 @@
-cdef unsigned binomial_needs(const Request* request) noexcept nogil:
+cdef inline unsigned binomial_needs(const Request* request) noexcept nogil:
     return MEAN | FAILURES | (BINOMIAL_PEAK if request.loglik else 0)
 
 
-cdef void solve_binomial(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_binomial(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec successes = data.values.mean.value
     cdef vec p
     if fit.request.loglik:
@@ -16,4 +16,8 @@ cdef void solve_binomial(const Summary* data, Fitting* fit) noexcept nogil:
         fit.loglik = fit.loglik - binomial_deviance(successes, data.failures, p, 1.0 - p)
 
 
-register("binomial", ("mle", "moments"), binomial_needs, solve_binomial)
+cdef bint express_binomial(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, binomial_needs, solve_binomial, 2, 0b10)
+
+
+register("binomial", ("mle", "moments"), binomial_needs, solve_binomial, express_binomial)

@@ -1,4 +1,4 @@
-cdef void solve_exponential(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_exponential(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec mean = data.values.mean.value
     if fit.request.free:
         fit.params[0] = mean
@@ -8,4 +8,8 @@ cdef void solve_exponential(const Summary* data, Fitting* fit) noexcept nogil:
         mark_unbounded(fit, data.high == 0.0)
 
 
-register("exponential", ("mle", "moments"), mean_needs, solve_exponential)
+cdef bint express_exponential(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, mean_needs, solve_exponential, 1, 0b1)
+
+
+register("exponential", ("mle", "moments"), mean_needs, solve_exponential, express_exponential)

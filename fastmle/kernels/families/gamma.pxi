@@ -1,4 +1,4 @@
-cdef unsigned gamma_needs(const Request* request) noexcept nogil:
+cdef inline unsigned gamma_needs(const Request* request) noexcept nogil:
     cdef bint solves = request.method == MLE and is_free(request, 0)
     cdef unsigned needs = SPREAD if request.method == MOMENTS and both_free(request) else MEAN
     return needs | (LOG_GAP if solves or request.loglik else 0)
@@ -30,7 +30,7 @@ cdef vec gamma_shape(const Summary* data, Fitting* fit) noexcept nogil:
     return solve_for(fit, digamma_equation, &target, start, is_finite(start))
 
 
-cdef void solve_gamma(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_gamma(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec ratio, shape = fit.params[0]
     cdef vec mean = data.values.mean.value
     if is_free(&fit.request, 0):
@@ -57,4 +57,8 @@ cdef void solve_gamma(const Summary* data, Fitting* fit) noexcept nogil:
         mark_unbounded(fit, is_constant(data))
 
 
-register("gamma", ("mle", "moments"), gamma_needs, solve_gamma)
+cdef bint express_gamma(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, gamma_needs, solve_gamma, 2, 0b11)
+
+
+register("gamma", ("mle", "moments"), gamma_needs, solve_gamma, express_gamma)

@@ -1,4 +1,4 @@
-cdef unsigned hypergeometric_needs(const Request* _request) noexcept nogil:
+cdef inline unsigned hypergeometric_needs(const Request* _request) noexcept nogil:
     return MEAN
 
 
@@ -64,7 +64,7 @@ cdef inline void fit_population(vec hits, vec draws, Fitting* fit) noexcept nogi
     mark(fit, marked == 0.0, NO_MLE)
 
 
-cdef void solve_hypergeometric(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_hypergeometric(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec total = data.values.mean.value * data.count
     cdef vec draws = nearest(data.count), hits = nearest(total)
     if is_free(&fit.request, 0):
@@ -86,6 +86,14 @@ cdef void solve_hypergeometric(const Summary* data, Fitting* fit) noexcept nogil
     mark(fit, impossible, INVALID)
 
 
+cdef bint express_hypergeometric(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, hypergeometric_needs, solve_hypergeometric, 2, 0b10)
+
+
 register(
-    "hypergeometric", ("mle", "moments", "chapman"), hypergeometric_needs, solve_hypergeometric
+    "hypergeometric",
+    ("mle", "moments", "chapman"),
+    hypergeometric_needs,
+    solve_hypergeometric,
+    express_hypergeometric,
 )

@@ -1,4 +1,4 @@
-cdef unsigned lognormal_needs(const Request* request) noexcept nogil:
+cdef inline unsigned lognormal_needs(const Request* request) noexcept nogil:
     if request.method == MLE:
         return LOG_SPREAD
     return SPREAD | (LOG_SPREAD if request.loglik else 0)
@@ -24,7 +24,7 @@ cdef void match_lognormal(const Summary* data, Fitting* fit) noexcept nogil:
         mark_unbounded(fit, (variance == 0.0) & is_constant(data))
 
 
-cdef void solve_lognormal(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_lognormal(const Summary* data, Fitting* fit) noexcept nogil:
     if fit.request.method == MLE:
         fit_normal(&data.logs, data.count, is_constant(data), fit)
     else:
@@ -33,4 +33,8 @@ cdef void solve_lognormal(const Summary* data, Fitting* fit) noexcept nogil:
         fit.loglik = fit.loglik - data.logs.mean.value
 
 
-register("lognormal", ("mle", "moments"), lognormal_needs, solve_lognormal)
+cdef bint express_lognormal(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, lognormal_needs, solve_lognormal, 2, 0b11)
+
+
+register("lognormal", ("mle", "moments"), lognormal_needs, solve_lognormal, express_lognormal)

@@ -1,4 +1,4 @@
-cdef unsigned negative_binomial_needs(const Request* request) noexcept nogil:
+cdef inline unsigned negative_binomial_needs(const Request* request) noexcept nogil:
     return SPREAD if both_free(request) else MEAN
 
 
@@ -159,7 +159,7 @@ cdef void fit_negative_binomial_shape(
         mark(fit, excess < 0.0, NO_MLE)
 
 
-cdef void solve_negative_binomial(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_negative_binomial(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec shape
     cdef Counts counts
     counts.samples, counts.mean = fit.samples, data.values.mean.value
@@ -175,6 +175,14 @@ cdef void solve_negative_binomial(const Summary* data, Fitting* fit) noexcept no
         negative_binomial_loglik(&counts, fit)
 
 
+cdef bint express_negative_binomial(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, negative_binomial_needs, solve_negative_binomial, 2, 0b10)
+
+
 register(
-    "negative_binomial", ("mle", "moments"), negative_binomial_needs, solve_negative_binomial
+    "negative_binomial",
+    ("mle", "moments"),
+    negative_binomial_needs,
+    solve_negative_binomial,
+    express_negative_binomial,
 )

@@ -40,8 +40,12 @@ cdef inline void fit_normal(
         mark(fit, count <= 1.0, NO_MLE)
 
 
-cdef void solve_normal(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_normal(const Summary* data, Fitting* fit) noexcept nogil:
     fit_normal(&data.values, data.count, is_constant(data), fit)
 
 
-register("normal", ("mle", "moments", "bessel"), spread_needs, solve_normal)
+cdef bint express_normal(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, spread_needs, solve_normal, 2, 0b11)
+
+
+register("normal", ("mle", "moments", "bessel"), spread_needs, solve_normal, express_normal)

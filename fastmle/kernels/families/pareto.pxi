@@ -1,4 +1,4 @@
-cdef unsigned pareto_needs(const Request* request) noexcept nogil:
+cdef inline unsigned pareto_needs(const Request* request) noexcept nogil:
     cdef bint by_moments = request.method == MOMENTS
     cdef bint logs = request.loglik or (is_free(request, 0) and not by_moments)
     return (SPREAD if by_moments else 0) | (LOG_EXCESS if logs else 0)
@@ -39,7 +39,7 @@ cdef void unbias_pareto(vec n, Fitting* fit) noexcept nogil:
         mark(fit, n <= estimated, NO_MLE)
 
 
-cdef void solve_pareto(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_pareto(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec excess
     cdef bint has_excess = False
     if fit.request.method == MOMENTS:
@@ -66,4 +66,8 @@ cdef void solve_pareto(const Summary* data, Fitting* fit) noexcept nogil:
         mark(fit, data.low < scale, INVALID)
 
 
-register("pareto", ("mle", "moments", "unbiased"), pareto_needs, solve_pareto)
+cdef bint express_pareto(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, pareto_needs, solve_pareto, 2, 0b11)
+
+
+register("pareto", ("mle", "moments", "unbiased"), pareto_needs, solve_pareto, express_pareto)

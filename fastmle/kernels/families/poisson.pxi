@@ -1,11 +1,11 @@
-cdef unsigned poisson_needs(const Request* request) noexcept nogil:
+cdef inline unsigned poisson_needs(const Request* request) noexcept nogil:
     # The distance from a known rate needs the mean in units of the spread.
     cdef bint spread = request.method == THIRD_METHOD or not request.free
     cdef unsigned needs = SPREAD if spread else MEAN
     return needs | (POISSON_PEAK if request.loglik else 0)
 
 
-cdef void solve_poisson(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_poisson(const Summary* data, Fitting* fit) noexcept nogil:
     cdef Wide mean = data.values.mean
     cdef bint at_mean = fit.request.free and fit.request.method != THIRD_METHOD
     if at_mean:
@@ -23,4 +23,8 @@ cdef void solve_poisson(const Summary* data, Fitting* fit) noexcept nogil:
             )
 
 
-register("poisson", ("mle", "moments", "variance"), poisson_needs, solve_poisson)
+cdef bint express_poisson(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, poisson_needs, solve_poisson, 1, 0b1)
+
+
+register("poisson", ("mle", "moments", "variance"), poisson_needs, solve_poisson, express_poisson)

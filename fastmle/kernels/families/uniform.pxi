@@ -3,7 +3,7 @@ cdef enum:
     UNIFORM_MINIMUM
 
 
-cdef unsigned uniform_needs(const Request* request) noexcept nogil:
+cdef inline unsigned uniform_needs(const Request* request) noexcept nogil:
     return SPREAD if request.method == MOMENTS else 0
 
 
@@ -49,7 +49,7 @@ cdef inline void fit_uniform_both(const Summary* data, Fitting* fit) noexcept no
         fit.params[0], fit.params[1] = data.low, extent
 
 
-cdef void solve_uniform(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_uniform(const Summary* data, Fitting* fit) noexcept nogil:
     cdef bint free_loc = is_free(&fit.request, 0), free_scale = is_free(&fit.request, 1)
     if free_loc and free_scale:
         fit_uniform_both(data, fit)
@@ -71,4 +71,14 @@ cdef void solve_uniform(const Summary* data, Fitting* fit) noexcept nogil:
         mark(fit, data.low < loc, INVALID)
 
 
-register("uniform", ("mle", "moments", "unbiased", "minimum"), uniform_needs, solve_uniform)
+cdef bint express_uniform(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, uniform_needs, solve_uniform, 2, 0b11)
+
+
+register(
+    "uniform",
+    ("mle", "moments", "unbiased", "minimum"),
+    uniform_needs,
+    solve_uniform,
+    express_uniform,
+)

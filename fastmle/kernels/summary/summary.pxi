@@ -113,7 +113,7 @@ cdef inline mask fits_product(const Summary* data) noexcept nogil:
     return (data.low > 1.0 / LARGEST_FACTOR) & (data.high < LARGEST_FACTOR)
 
 
-cdef void finish_logs(
+cdef inline void finish_logs(
     const Samples* samples, unsigned needs, mask active, Summary* data
 ) noexcept nogil:
     # The survey's logarithms are right to about 1e-16 (1 + |ln x|), whatever is left of them.

@@ -3,47 +3,7 @@
 from libc.math cimport lgamma
 
 cdef enum:
-    # What a family can ask a summary for. Count, minimum and maximum are always there.
-    MEAN = 1 << 0
-    MEAN_ERROR = 1 << 1  # and what rounding it left out, which is exact for counts
-    SPREAD = 1 << 2  # the variance, and a mean that is accurate in units of the spread
-    LOG_MEAN = 1 << 3
-    LOG_EXCESS = 1 << 4  # a mean of logarithms that stays accurate less that of the minimum
-    LOG_SPREAD = 1 << 5
-    LOG_GAP = 1 << 6
-    MIRROR_LOGS = 1 << 7  # with LOG_GAP: the same of 1 - x
-    CROSS = 1 << 8
-    FAILURES = 1 << 9
-    POISSON_PEAK = 1 << 10
-    BINOMIAL_PEAK = 1 << 11
-    WHOLE_CHECK = 1 << 12
-    PIVOT = 1 << 23  # for a family's own statistic, whose number is in the bits above
-    ANY_LOGS = LOG_MEAN | LOG_EXCESS | LOG_SPREAD | LOG_GAP
-
-cdef enum:
-    # The survey's slots. Shifted sums are about the pivot.
-    SUM_WEIGHTS
-    SUM_VALUES
-    SUM_SHIFTED
-    SUM_SQUARES
-    SUM_LOGS
-    SUM_SHIFTED_LOGS
-    SUM_LOG_SQUARES
-    SUM_MIRROR_LOGS
-    SUM_CROSS
-    SUM_FAILURES
-    SUM_ABOVE_TRIALS
-    SUM_FACTORIALS
-    SUM_FRACTIONS
-    SUM_NEGATIVE_WEIGHTS
-    SUM_OWN  # and the next
-
-cdef enum:
     TABULATED = 1024
-    FACTORS = 8  # values in a product before it is renormalized
-
-cdef extern from *:
-    const double LARGEST_FACTOR "0x1p120"
 
 cdef double[TABULATED] LOG_FACTORIALS
 LOG_FACTORIALS[:] = [lgamma(x + 1.0) for x in range(TABULATED)]
@@ -55,67 +15,27 @@ cdef struct Support:
     bint whole
 
 
-cdef struct Bounds:
-    vec low
-    vec high
-    vec total
-
-
-cdef inline Bounds include_value(Bounds bounds, vec x) noexcept nogil:
-    bounds.low = smaller(bounds.low, x)
-    bounds.high = larger(bounds.high, x)
-    bounds.total = bounds.total + x
-    return bounds
-
-
-cdef inline void sum_bounds(const Tile* tile, Sums* sums) noexcept nogil:
+cdef inline void weigh_bounds(const Tile* tile, Sums* sums) noexcept nogil:
     cdef Py_ssize_t row
-    cdef Bounds even, odd
     cdef vec x, weight
-    cdef mask absent
-    cdef vec count = vec(0.0)
-    cdef vec lightest = vec(0.0)
-    even.low, even.high, even.total = vec(INFINITY), vec(-INFINITY), vec(0.0)
-    odd = even
-    if tile.weighted:
-        for row in range(tile.rows):
-            x = stream_row(tile.values, row)
-            weight = stream_row(tile.weights, row)
-            absent = weight == 0.0
-            even.low = select(absent, even.low, smaller(even.low, x))
-            even.high = select(absent, even.high, larger(even.high, x))
-            even.total = add_where(~absent, even.total, weight * x)
-            count = count + weight
-            lightest = smaller(lightest, weight)
-    else:
-        for row in range(tile.rows >> 1):
-            even = include_value(even, stream_row(tile.values, 2 * row))
-            odd = include_value(odd, stream_row(tile.values, 2 * row + 1))
-        if tile.rows & 1:
-            even = include_value(even, stream_row(tile.values, tile.rows - 1))
-        count = vec(<double>tile.rows)
-    sums.low = smaller(even.low, odd.low)
-    sums.high = larger(even.high, odd.high)
+    cdef mask present
+    cdef vec low = vec(INFINITY), high = vec(-INFINITY)
+    cdef vec count = vec(0.0), total = vec(0.0), lightest = vec(0.0)
+    for row in range(tile.rows):
+        x = stream_row(tile.values, row)
+        weight = stream_row(tile.weights, row)
+        present = weight != 0.0
+        low = select(present, smaller(low, x), low)
+        high = select(present, larger(high, x), high)
+        total = add_where(present, total, weight * x)
+        count = count + weight
+        lightest = smaller(lightest, weight)
+    sums.low, sums.high = low, high
     sums.used |= BOUNDS
     set_sum(sums, SUM_WEIGHTS, widen(count))
-    set_sum(sums, SUM_VALUES, widen(even.total + odd.total))
+    set_sum(sums, SUM_VALUES, widen(total))
     if tile.repeats:
         set_sum(sums, SUM_NEGATIVE_WEIGHTS, widen(lightest))
-
-
-cdef inline vec product_of(
-    const Tile* tile, Py_ssize_t start, Py_ssize_t count, bint mirrored, bint weighted
-) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef vec x, product = vec(1.0)
-    for i in range(count):
-        x = row_of(tile.values, start + i)
-        if mirrored:
-            x = 1.0 - x
-        if weighted:
-            x = select(row_of(tile.weights, start + i) == 0.0, 1.0, x)
-        product = product * x
-    return product
 
 
 cdef inline void log_term(const Point* point, const vec* _arguments, vec* out) noexcept nogil:
@@ -126,24 +46,23 @@ cdef inline void mirror_term(const Point* point, const vec* _arguments, vec* out
     out[0] = log_of_parts(split_normal(1.0 - point.x))
 
 
-cdef inline void sum_logs(const Tile* tile, bint mirrored, Sums* sums, int slot) noexcept nogil:
-    """One logarithm a tile, of the product: for weights of 0 or 1, within LARGEST_FACTOR of 1."""
-    cdef Py_ssize_t start = 0
-    cdef vec product, exponent = vec(0.0)
-    cdef Split running
-    running.mantissa = vec(1.0)
-    while start < tile.rows:
-        if start + FACTORS > tile.rows:
-            product = product_of(tile, start, tile.rows - start, mirrored, tile.weighted)
-        elif tile.weighted:
-            product = product_of(tile, start, FACTORS, mirrored, True)
-        else:
-            product = product_of(tile, start, FACTORS, mirrored, False)
-        running = split_normal(running.mantissa * product)
-        exponent = exponent + running.exponent
-        start += FACTORS
-    running.exponent = exponent
-    set_sum(sums, slot, widen(log_of_parts(running)))
+cdef inline void weigh_logs(const Tile* tile, bint mirrored, Sums* sums) noexcept nogil:
+    cdef Py_ssize_t row
+    cdef vec x, factor = vec(1.0)
+    cdef Split product
+    cdef int slot = SUM_MIRROR_LOGS if mirrored else SUM_LOGS
+    if tile.repeats:
+        fold(tile, mirror_term if mirrored else log_term, NULL, sums, slot, 1)
+        return
+    product.mantissa, product.exponent = vec(1.0), vec(0.0)
+    for row in range(tile.rows):
+        x = row_of(tile.values, row)
+        factor = factor * select(row_of(tile.weights, row) == 0.0, 1.0, 1.0 - x if mirrored else x)
+        if row % FACTORS == FACTORS - 1:
+            multiply_in(&product, factor)
+            factor = vec(1.0)
+    multiply_in(&product, factor)
+    set_sum(sums, slot, widen(log_of_parts(product)))
 
 
 cdef inline void spread_term(const Point* point, const vec* pivot, vec* out) noexcept nogil:
@@ -213,46 +132,87 @@ cdef void sum_factorials(const Tile* tile, bint binomial, Sums* sums) noexcept n
         fold(tile, choose_term, NULL, sums, SUM_FACTORIALS, 1)
 
 
-cdef inline void sum_failures(const Tile* tile, Sums* sums) noexcept nogil:
-    cdef vec trials = row_of(tile.trials, 0)
+cdef inline bint subtract_from_trials(vec trials, Sums* sums) noexcept nogil:
+    """Set the failures from the total, if that is exact and so gives the bits that a sum would."""
     cdef vec total = trials * sums.slots[SUM_WEIGHTS].value
-    # Whole numbers this small add up exactly, so the short cut gives the same bits.
-    if tile.trials.step == 0 and not tile.repeats and all_of(total < TWO_TO_52):
-        set_sum(sums, SUM_FAILURES, widen(total - sums.slots[SUM_VALUES].value))
-        set_sum(sums, SUM_ABOVE_TRIALS, widen(smaller(trials - sums.high, 0.0)))
-    else:
-        fold(tile, failures_term, NULL, sums, SUM_FAILURES, 2)
+    set_sum(sums, SUM_FAILURES, widen(total - sums.slots[SUM_VALUES].value))
+    set_sum(sums, SUM_ABOVE_TRIALS, widen(smaller(trials - sums.high, 0.0)))
+    return all_of(total < TWO_TO_52)
+
+
+cdef inline int extra_for(unsigned needs) noexcept nogil:
+    """The most that one stream can do of these needs."""
+    if needs & MIRROR_LOGS:
+        return WITH_PRODUCTS
+    if needs & ANY_LOGS and not needs & LOG_SPREAD:
+        return WITH_PRODUCT
+    return WITH_SQUARES if needs & SPREAD else WITH_FRACTIONS if needs & WHOLE_CHECK else PLAIN
 
 
 cdef void survey_tile(const Tile* tile, const Arguments* arguments, Sums* sums) noexcept nogil:
     cdef unsigned needs = arguments.options
-    cdef vec pivot = arguments.values[0]
-    cdef vec log_pivot
+    cdef int extra = extra_for(needs)
+    cdef vec log_pivot, pivot = arguments.values[0]
     # The slowest loop goes first, so that the next tile arrives from memory while it runs.
     if needs & LOG_SPREAD:
         log_pivot = log_of_parts(split_normal(pivot))
         fold(tile, log_spread_term, &log_pivot, sums, SUM_LOGS, 3)
-    elif needs & ANY_LOGS and tile.repeats:
-        fold(tile, log_term, NULL, sums, SUM_LOGS, 1)
-    sum_bounds(tile, sums)
+    if tile.weighted:
+        if extra >= WITH_PRODUCT:
+            weigh_logs(tile, False, sums)
+        if extra == WITH_PRODUCTS:
+            weigh_logs(tile, True, sums)
+        weigh_bounds(tile, sums)
+        extra = PLAIN
+    else:
+        stream_tile(tile, extra, pivot, sums)
     if needs >> OWN_SHIFT:
         OWN_STATISTICS[needs >> OWN_SHIFT].survey(tile, arguments, sums)
-    if needs & WHOLE_CHECK:
+    if needs & WHOLE_CHECK and extra != WITH_FRACTIONS:
         fold(tile, fraction_term, NULL, sums, SUM_FRACTIONS, 1)
-    if needs & SPREAD:
+    if needs & SPREAD and extra != WITH_SQUARES:
         fold(tile, spread_term, &pivot, sums, SUM_SHIFTED, 2)
-    if needs & ANY_LOGS and not needs & LOG_SPREAD and not tile.repeats:
-        sum_logs(tile, False, sums, SUM_LOGS)
-    if needs & MIRROR_LOGS and tile.repeats:
-        fold(tile, mirror_term, NULL, sums, SUM_MIRROR_LOGS, 1)
-    elif needs & MIRROR_LOGS:
-        sum_logs(tile, True, sums, SUM_MIRROR_LOGS)
     if needs & CROSS:
         fold(tile, cross_term, NULL, sums, SUM_CROSS, 1)
-    if needs & FAILURES:
-        sum_failures(tile, sums)
+    if needs & FAILURES and (
+        tile.trials.step or tile.repeats or not subtract_from_trials(row_of(tile.trials, 0), sums)
+    ):
+        fold(tile, failures_term, NULL, sums, SUM_FAILURES, 2)
     if needs & (POISSON_PEAK | BINOMIAL_PEAK):
         sum_factorials(tile, needs & BINOMIAL_PEAK, sums)
+
+
+cdef inline bint streams_all(const Source* source, unsigned needs) noexcept nogil:
+    """Whether one stream over the source itself is the whole survey."""
+    cdef int extra = extra_for(needs)
+    cdef unsigned covered = MEAN | MEAN_ERROR | CLOSED_FORM
+    if extra >= WITH_PRODUCT:
+        covered |= LOG_MEAN | LOG_EXCESS | LOG_GAP | MIRROR_LOGS
+    else:
+        covered |= SPREAD if extra == WITH_SQUARES else WHOLE_CHECK
+    if source.trials.data != NULL and source.trials.same_along:
+        covered |= FAILURES
+    return not needs & ~covered and can_stream(source, extra)
+
+
+cdef inline bint stream_survey(
+    const Source* source, const Window* window, unsigned needs, vec* pivot, Sums* sums
+) noexcept nogil:
+    cdef vec trials
+    cdef Rows rows
+    if not stream_window(source, window, extra_for(needs), source.resident, pivot, sums):
+        return False
+    if not needs & FAILURES:
+        return True
+    rows = read(&source.trials, source, window, &trials)
+    return subtract_from_trials(row_of(rows, 0), sums)
+
+
+cdef bint survey_in_place(
+    const Source* source, const Window* window, const Arguments* arguments, Sums* sums
+) noexcept nogil:
+    cdef vec pivot = arguments.values[0]
+    return stream_survey(source, window, arguments.options, &pivot, sums)
 
 
 cdef inline vec first_value(const Tile* tile) noexcept nogil:
@@ -287,8 +247,9 @@ cdef inline void survey_panel(
     cdef Sweep sweep
     cdef Window window
     cdef Arguments[PANEL_GROUPS] arguments
-    cdef bint counted = needs & ~<unsigned>MEAN_ERROR == MEAN and can_count(source)
+    cdef bint counted = needs & ~<unsigned>(MEAN_ERROR | CLOSED_FORM) == MEAN and can_count(source)
     cdef bint resident = source.resident and not counted
+    cdef bint streamed = streams_all(source, needs) and (needs & CLOSED_FORM or not resident)
     cdef bint pivoted = needs & (SPREAD | LOG_SPREAD | PIVOT)
     cdef Py_ssize_t room = source.length + LANES if resident else 0
     window.start = 0
@@ -298,9 +259,13 @@ cdef inline void survey_panel(
         window.lanes = lanes_at(source, window.first)
         samples[group].source = source
         samples[group].first = window.first
-        samples[group].tile = &tiles[group] if resident else NULL
+        samples[group].tile = NULL
         samples[group].survey = &sums[group]
         samples[group].pivot = vec(1.0)
+        sums[group].used = 0
+        if resident and streamed:
+            if stream_survey(source, &window, needs, &samples[group].pivot, &sums[group]):
+                continue
         if resident or pivoted:
             load_tile(
                 source,
@@ -313,17 +278,22 @@ cdef inline void survey_panel(
             samples[group].pivot = first_value(&tiles[group])
         arguments[group].values[0] = samples[group].pivot
         arguments[group].options = needs
-        if not resident:
+        if resident:
+            samples[group].tile = &tiles[group]
+        else:
             arguments[group].count = 1
             arguments[group].weight_unit = samples[group].weight_unit
             arguments[group].wanted = first_lanes(window.lanes)
     if resident:
         for group in range(groups):
-            add_tile(survey_tile, &tiles[group], &arguments[group], True, &sums[group])
+            if samples[group].tile != NULL:
+                survey_tile(&tiles[group], &arguments[group], &sums[group])
     else:
-        sweep = Sweep(source, first, groups, survey_tile, &arguments[0])
+        sweep = Sweep(source, first, groups, survey_tile, &arguments[0], NULL)
         if counted:
             sweep.statistic = NULL
+        elif streamed:
+            sweep.in_place = survey_in_place
         run_sweep(&sweep, sums)
     for group in range(groups):
         samples[group].count = sum_at(&sums[group], SUM_WEIGHTS)
