@@ -100,9 +100,10 @@ def test_the_von_mises_functions_take_any_turn():
     assert fm.von_mises.cdf([1 - PI, 1 + PI], loc=1, kappa=2).tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("variation", np.geomspace(0.01, 0.2, 7))
+@pytest.mark.parametrize("variation", np.geomspace(0.005, 0.2, 30))
 def test_the_inverse_gaussian_where_its_plain_formula_starts_to_cancel(variation):
-    values, counts = 1.37 * (1 + variation * seeded().uniform(-1.7, 1.7, 6)), np.full(6, 40)
+    """Ties are the worst case, because their rounding errors do not average out."""
+    values, counts = 1.37 * seeded(variation).lognormal(0, variation, 6), np.full(6, 40)
     case = PLAIN["inverse_gaussian"]
     for copies in (1, 100):
         Exact(case, values, {}, counts).check_fit(case.fit(values.repeat(counts * copies)), copies)

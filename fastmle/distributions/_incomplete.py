@@ -16,6 +16,8 @@ from ._special import log_binomial, log_poisson, special
 _FAR = 4
 _MOST_TERMS = 300
 _LARGE_SHAPE = 50
+# Beyond this SciPy's beta grows slow and then fails, and an expansion about the normal is exact.
+_HUGE_SHAPE = 1e8
 
 
 def _fraction(first: Array, term: Callable[[int], tuple[Array, Array]]) -> Array:
@@ -88,6 +90,27 @@ def log_beta_cdf(a: Array, b: Array, x: Array, y: Array) -> Array:
     return log
 
 
+def _huge_beta_cdf(a: Array, b: Array, distance: Array) -> Array:
+    """Return the centre of `beta_cdf` by Barndorff-Nielsen's r*, within min(a, b)^(-3/2)."""
+    inverse = 1 / a + 1 / b
+    score = -distance * np.sqrt(inverse)
+    first, second = 1 / (a * np.sqrt(inverse)), 1 / (b * np.sqrt(inverse))
+    # Twice the deviance is score^2 (1 + score bend).
+    bend = sum(
+        2 / (k + 2) * score ** (k - 1) * ((-first) ** k / (a * inverse) + second**k / (b * inverse))
+        for k in range(1, 5)
+    )
+    excess = score * bend
+    shift = bend / 2 * (1 - excess + 23 / 24 * excess * excess)
+    cdf: Array = special.ndtr(score * np.sqrt(1 + excess) - shift)
+    return cdf
+
+
+def _not_whole(shape: Array) -> Array:
+    """For whole shapes SciPy raises a rounded 1 - x to their power, which costs as many ulps."""
+    return np.where((shape > 1000) & (shape % 1 == 0), np.nextafter(shape, np.inf), shape)
+
+
 def beta_cdf(a: Array, b: Array, x: Array, y: Array) -> Array:
     """Return the beta's probability below x, given y = 1 - x; for that above, swap both pairs."""
     distance = a * y - b * x
@@ -97,9 +120,18 @@ def beta_cdf(a: Array, b: Array, x: Array, y: Array) -> Array:
     out = np.empty_like(x)
     fill(out, far & (distance > 0), lambda *own: np.exp(log_beta_cdf(*own)), a, b, x, y)
     fill(out, far & (distance < 0), lambda *own: -np.expm1(log_beta_cdf(*own)), b, a, y, x)
+    huge = np.minimum(a, b) > _HUGE_SHAPE
+    fill(out, ~far & huge, _huge_beta_cdf, a, b, distance)
     # Only the smaller of x and y has all its digits.
-    fill(out, ~far & (x <= y), special.betainc, a, b, x)
-    return fill(out, ~far & (x > y), special.betaincc, b, a, y)
+    fill(out, ~far & ~huge & (x <= y), special.betainc, a, _not_whole(b), x)
+    fill(out, ~far & ~huge & (x > y), special.betaincc, b, _not_whole(a), y)
+    # SciPy multiplies the shapes, which can underflow; all that is left then is the two ends.
+    return np.where(a + b < 1e-100, b / (a + b), out)
+
+
+def beta_guess(q: Array, a: Array, b: Array) -> Array:
+    """Return a value near the beta's quantile."""
+    return fill(1 / (1 + b / a), np.minimum(a, b) <= _HUGE_SHAPE, special.betaincinv, a, b, q)
 
 
 def skewed_guess(q: Array, mean: Array, variance: Array, third_over_second: Array) -> Array:

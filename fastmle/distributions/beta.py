@@ -10,8 +10,8 @@ from ..core.domain import OPEN_UNIT, POSITIVE
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, inverse_gamma
-from ._incomplete import beta_cdf, log_beta_cdf, log_beta_weight
-from ._special import digamma_rest, special, trigamma_rest
+from ._incomplete import beta_cdf, beta_guess, log_beta_cdf, log_beta_weight
+from ._special import digamma_rest, trigamma_rest
 
 
 class Params(NamedTuple):
@@ -48,7 +48,7 @@ FUNCTIONS = Functions(
     sf=lambda x, a, b: beta_cdf(b, a, 1 - x, x),
     far_logcdf=lambda x, a, b: log_beta_cdf(a, b, x, 1 - x),
     far_logsf=lambda x, a, b: log_beta_cdf(b, a, 1 - x, x),
-    guess=lambda q, a, b: special.betaincinv(a, b, q),
+    guess=beta_guess,
     derivatives=Derivatives(lambda *params: params, _density, None, {0: _reach, 1: _reach}),
     limits=lambda a, b, limit: point(a == np.inf, limit),
 )

@@ -7,32 +7,41 @@ cdef enum:
     FRACTIONS = 4
 
 
-cdef inline vec reciprocals_of(
-    const Tile* tile, Py_ssize_t start, Py_ssize_t count, bint weighted
+cdef inline void add_fractions(
+    const Tile* tile, Py_ssize_t start, Py_ssize_t count, bint weighted, vec pivot, vec* totals
 ) noexcept nogil:
-    cdef Py_ssize_t row
-    cdef vec x, weight = vec(1.0), top = vec(0.0), bottom = vec(1.0)
-    for row in range(start, start + count):
-        x = row_of(tile.values, row)
+    cdef Py_ssize_t i
+    cdef vec x, shift, weight, shifts = vec(0.0), top = vec(0.0), bottom = vec(1.0)
+    for i in range(count):
+        x = row_of(tile.values, start + i)
+        shift = x - pivot
         if weighted:
-            weight = row_of(tile.weights, row)
-            x = select(weight == 0.0, 1.0, x)
-        top = weight if row == start else multiply_add(top, x, weight * bottom)
-        bottom = bottom * x
-    return top / bottom
+            weight = row_of(tile.weights, start + i)
+            x = select(weight == 0.0, pivot, x)
+            shift = weight * (x - pivot)
+        shifts = shifts + shift if i else shift
+        top = multiply_add(top, x, shift * bottom) if i else shift
+        bottom = bottom * x if i else x
+    totals[0] = totals[0] + shifts
+    totals[1] = totals[1] + top / bottom
 
 
-cdef void sum_reciprocals(const Tile* tile, const Arguments* _arguments, Sums* sums) noexcept nogil:
-    """Right only for values within LARGEST_FACTOR of 1."""
+cdef void sum_reciprocals(const Tile* tile, const Arguments* arguments, Sums* sums) noexcept nogil:
+    """Sum x - pivot and (x - pivot) / x. Right only for values within LARGEST_FACTOR of 1."""
     cdef Py_ssize_t run, runs = tile.rows // FRACTIONS
-    cdef vec total = reciprocals_of(tile, runs * FRACTIONS, tile.rows % FRACTIONS, tile.weighted)
+    cdef vec pivot = arguments.values[0]
+    cdef vec[2] totals
+    totals[0] = totals[1] = vec(0.0)
     if tile.weighted:
         for run in range(runs):
-            total = total + reciprocals_of(tile, run * FRACTIONS, FRACTIONS, True)
+            add_fractions(tile, run * FRACTIONS, FRACTIONS, True, pivot, totals)
     else:
         for run in range(runs):
-            total = total + reciprocals_of(tile, run * FRACTIONS, FRACTIONS, False)
-    set_sum(sums, SUM_OWN, widen(total))
+            add_fractions(tile, run * FRACTIONS, FRACTIONS, False, pivot, totals)
+    if tile.rows % FRACTIONS:
+        add_fractions(tile, runs * FRACTIONS, tile.rows % FRACTIONS, tile.weighted, pivot, totals)
+    set_sum(sums, SUM_OWN, widen(totals[0]))
+    set_sum(sums, SUM_OWN + 1, widen(totals[1]))
 
 
 cdef void inverse_gap_term(const Point* point, const vec* arguments, vec* out) noexcept nogil:
@@ -57,10 +66,12 @@ cdef vec careful_inverse_spread(const Samples* samples, mask wanted, Summary* da
 
 
 cdef void finish_reciprocals(const Samples* samples, mask active, Summary* data) noexcept nogil:
-    cdef vec inverse = 1.0 / data.values.mean.value
-    cdef vec gap = mean_at(samples, samples.survey, SUM_OWN) - inverse
-    cdef vec spread = select(is_constant(data), 0.0, sqrt(gap))
-    cdef mask wanted = active & ~is_constant(data) & ~(fits_product(data) & (gap > 2e-3 * inverse))
+    # About the pivot, two terms as large as the coefficient of variation leave its square.
+    cdef vec shift = sum_at(samples.survey, SUM_OWN) / data.values.mean.value
+    cdef vec gap = shift - sum_at(samples.survey, SUM_OWN + 1)
+    cdef vec spread = select(is_constant(data), 0.0, sqrt(gap / (samples.count * samples.pivot)))
+    cdef vec least = larger(0.015 * magnitude(shift), 2.5e-4 * samples.count)
+    cdef mask wanted = active & ~is_constant(data) & ~(fits_product(data) & (gap > least))
     if any_of(wanted):
         spread = select(wanted, careful_inverse_spread(samples, wanted, data), spread)
     data.own[INVERSE_SPREAD] = spread
@@ -84,7 +95,7 @@ cdef void pool_reciprocals(
     )
 
 
-cdef unsigned RECIPROCALS = MEAN | register_statistic(
+cdef unsigned RECIPROCALS = MEAN | PIVOT | register_statistic(
     ("inverse_spread",), OwnStatistic(sum_reciprocals, finish_reciprocals, pool_reciprocals)
 )
 
