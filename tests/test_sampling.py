@@ -1,9 +1,8 @@
 """The generator against NumPy's, and each sampler against its distribution. All seeded."""
 
 from functools import partial
-from types import SimpleNamespace
-
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest

@@ -53,7 +53,7 @@ class Design:
     @property
     def title(self) -> str:
         origin = " with custom data" if self.data else ""
-        return f"{self.family.name}{origin}, {self.reps:,} replications"
+        return f"{self.family.name}{origin}, {self.reps:,} replication{'s' * (self.reps > 1)}"
 
     @property
     def calls_functions(self) -> bool:

@@ -112,7 +112,8 @@ def _distributions(axis: Any, panel: Panel, styles: Mapping[str, Any]) -> None:
             if len(values) == 1:
                 axis.axvline(values[0], color=color)
             else:
-                edges = np.linspace(*np.clip(ends[label], low, high), BINS + 1)
+                start, stop = np.clip(ends[label], low, high)
+                edges = np.linspace(start, stop, BINS + 1)
                 axis.stairs(*_density(values, counts, edges), color=color, linewidth=1.2)
         if low < high:
             axis.set_xlim(low - 0.03 * (high - low), high + 0.03 * (high - low))
@@ -121,7 +122,7 @@ def _distributions(axis: Any, panel: Panel, styles: Mapping[str, Any]) -> None:
 
 def _bulk(values: Floats, counts: Any) -> Floats:
     """Return the ends of all but the outermost estimates."""
-    return values[np.searchsorted(counts.cumsum(), np.array([0.002, 0.998]) * counts.sum())]
+    return np.quantile(values, [0.002, 0.998], weights=counts, method="inverted_cdf")
 
 
 def _window(ends: Floats) -> tuple[float, float]:
