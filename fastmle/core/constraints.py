@@ -98,11 +98,7 @@ class Constraints:
                 f"{name} has shape {value.shape}, which does not broadcast to the shape of the "
                 f"result, {grid.shape}: a known parameter has one value for each sample"
             )
-        if value.size == 1:
-            return value
-        column: NDArray[np.float64] = grid.allocate()
-        column[...] = value
-        return column
+        return value if value.size == 1 else grid.lay_out(value)
 
 
 def attach_trials(samples: Samples, name: str, value: Constraint, domain: Domain) -> bool:
@@ -114,17 +110,18 @@ def attach_trials(samples: Samples, name: str, value: Constraint, domain: Domain
         raise ValueError(f"{name} cannot be masked; mask x instead")
     check_range(name, trials, domain, gaps=trials.ndim > 0 and samples.options.nan_policy == "omit")
     by_sample = _broadcasts_to(trials.shape, samples.grid.shape)
-    like_x = trials.ndim == samples.values.ndim > 0 and _broadcasts_to(trials.shape, samples.shape)
-    if like_x and (trials.shape == samples.values.shape or not by_sample):
-        samples.trials = trials
+    x = samples.given.values
+    like_x = trials.ndim == x.ndim > 0 and _broadcasts_to(trials.shape, samples.given.shape)
+    if like_x and (trials.shape == x.shape or not by_sample):
+        samples.set_trials(trials, by_value=True)
         return True
     if not by_sample:
         raise ValueError(
             f"{name} has shape {trials.shape}; it needs one value for each sample, "
-            f"{samples.grid.shape}, or one for each value of x, {samples.values.shape}"
+            f"{samples.grid.shape}, or one for each value of x, {x.shape}"
         )
     sizes = [1] * len(samples.shape)
     for axis, size in zip(reversed(samples.kept), reversed(trials.shape), strict=False):
         sizes[axis] = size
-    samples.trials = trials.reshape(sizes)
+    samples.set_trials(trials.reshape(sizes), by_value=False)
     return False

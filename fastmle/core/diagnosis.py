@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from .arrays import CHUNK
 from .domain import Domain, show
+from .groups import GroupedSamples
+from .labels import show_label
 from .layout import Samples
 from .model import Model
 from .observations import Observations
@@ -94,10 +96,18 @@ def marked_earlier(sample: tuple[int, ...]) -> DataError:
     return DataError(f"{_which(sample)} had invalid data when it was summarized; {_MARK}")
 
 
+def in_group(label: Any, error: DataError) -> DataError:
+    """Return an error about one group, with its label."""
+    return DataError(f"in the group {show_label(label)}, {error}")
+
+
 def explain(
     model: Model[Any], samples: Samples, sample: tuple[int, ...], known: Mapping[str, float]
 ) -> DataError:
     """Return the error for an invalid sample, given its known parameters."""
+    if isinstance(samples, GroupedSamples):
+        error = explain(model, samples.alone(sample[0]), sample[1:], known)
+        return in_group(samples.groups[sample[0]], error)
     support = model.narrow(**known) if model.narrow else model.support
     culprit = _first_culprit(samples, sample, support)
     if culprit is None and model.conflict:

@@ -10,6 +10,7 @@ from ..kernels import engine
 from .arrays import Floats, unwrap
 from .constraints import Constraint, Constraints, attach_trials
 from .diagnosis import check_not_empty, explain
+from .groups import as_samples
 from .layout import Grid, Samples, is_incomplete
 from .lineup import SAMPLES_LAST, Lineup
 from .model import Model
@@ -99,7 +100,7 @@ class Estimation:
     def _filled(self, value: NDArray[Any]) -> Floats:
         shape = self.grid.shape
         if value.shape == shape:
-            return unwrap(value)
+            return self.grid.result(value)
         return unwrap(np.broadcast_to(value.reshape(()), shape))
 
     def results(
@@ -120,15 +121,16 @@ class Estimation:
         total = None if counted is None else self._filled(counted)
         if self.logliks is None or self.status is None:
             return Results(params, total, self.estimated)
+        result = self.grid.result
         return Results(
             params,
             total,
             self.estimated,
-            unwrap(self.logliks),
-            self.status if self.status.ndim else Status(self.status.item()),
-            None if self.limit is None else unwrap(self.limit),
+            result(self.logliks),
+            result(self.status) if self.status.ndim else Status(self.status.item()),
+            None if self.limit is None else result(self.limit),
             {
-                name: (unwrap(low), unwrap(high))
+                name: (result(low), result(high))
                 for name, (low, high) in self.ends.items()
                 if job.not_unique >> names.index(name) & 1
             },
@@ -148,7 +150,7 @@ def start_job(
 ) -> tuple[Estimation, Samples, engine.Data]:
     """Check the input and allocate the outputs, leaving `Estimation.job` ready to run."""
     estimation = Estimation(model, method, given, loglik)
-    samples = Samples(x, options)
+    samples = as_samples(x, options)
     as_given = {}
     if (name := model.per_value) and attach_trials(samples, name, given[name], model.domains[name]):
         as_given[name] = estimation.constraints.known[name]
@@ -156,7 +158,7 @@ def start_job(
     data = samples.for_kernels()
     job = engine.Job(estimation.plan, data)
     varies = options.errors == "mark" or options.nan_policy == "omit"
-    varies = varies or samples.weights is not None or bool(samples.masks)
+    varies = varies or samples.weights is not None or bool(samples.masks) or options.by is not None
     estimation.prepare(job, samples.grid, count=count and varies, as_given=as_given)
     return estimation, samples, data
 
@@ -185,4 +187,4 @@ def estimate_from_data(
     if options.errors == "raise" and estimation.job.troubled[Status.INVALID]:
         raise explain(model, samples, *estimation.first_invalid())
     n = np.array(float(samples.length)) if count and estimation.n is None else None
-    return estimation.results(n, Lineup(samples.axes, tuple(estimation.as_given)), warns=warns)
+    return estimation.results(n, samples.lineup(tuple(estimation.as_given)), warns=warns)

@@ -67,6 +67,7 @@ class Family(Model[P]):
         errors: Errors = "raise",
         workers: int | None = None,
         weights: ArrayLike | None = None,
+        by: ArrayLike | None = None,
         truncated: Range | None = None,
         **known: Constraint,
     ) -> P:
@@ -89,6 +90,9 @@ class Family(Model[P]):
             The number of threads, which never changes a result. None picks by the work.
         weights
             How often each value occurred, broadcast against `x`. Fractions are allowed.
+        by
+            A label for each position on the sample axis. The results gain a first axis, with one
+            entry for each distinct label, in sorted order.
         truncated
             (low, high): only values in this closed range could have been seen. Arrays give each
             value its own range; None or an infinity is an open end.
@@ -104,12 +108,13 @@ class Family(Model[P]):
         params: P | None = None
         if (
             weights is None
+            and by is None
             and truncated is None
             and (axis, nan_policy, errors, workers) in HARMLESS
         ):
             params = self.plan(method, False, *known).quick(x, known)
         if params is None:
-            options = Options(axis, nan_policy, errors, workers, weights, truncated)
+            options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
             params = estimate_from_data(self, x, method, known, options).params
         return params
 
@@ -123,12 +128,14 @@ class Family(Model[P]):
         errors: Errors = "raise",
         workers: int | None = None,
         weights: ArrayLike | None = None,
+        by: ArrayLike | None = None,
         truncated: Range | None = None,
         **known: Constraint,
     ) -> Fit[P]:
         """Return the estimates with their status and log-likelihood. Arguments as `estimate`."""
         if (
             weights is None
+            and by is None
             and truncated is None
             and (axis, nan_policy, errors, workers) in HARMLESS
         ):
@@ -138,7 +145,7 @@ class Family(Model[P]):
                 estimated = tuple([name for name in self.parameters if name not in known])
                 limit = limit if self.has_limit else None
                 return Fit(self, method, params, n, estimated, loglik, _STATUSES[status], limit)
-        options = Options(axis, nan_policy, errors, workers, weights, truncated)
+        options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
         results = estimate_from_data(self, x, method, known, options, loglik=True, count=True)
         return Fit(self, method, *results)
 
@@ -151,6 +158,7 @@ class Family(Model[P]):
         errors: Errors = "raise",
         workers: int | None = None,
         weights: ArrayLike | None = None,
+        by: ArrayLike | None = None,
         truncated: Range | None = None,
         **trials: ArrayLike,
     ) -> Suffstats[P]:
@@ -159,7 +167,7 @@ class Family(Model[P]):
         The options are those of `estimate`. The binomial takes `trials` here; all other known
         parameters wait for the fit. An empty sample is allowed, and merges as the identity.
         """
-        options = Options(axis, nan_policy, errors, workers, weights, truncated)
+        options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
         return summarize(self, x, trials, options)
 
     def logpdf(self, x: ArrayLike, **params: ArrayLike) -> Floats:

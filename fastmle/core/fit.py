@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Floats, freeze, real_array
 from .functions import evaluate
@@ -41,11 +41,16 @@ class Fit(Generic[P]):
 
     def __post_init__(self) -> None:
         ends = [end for pair in (self._maximizers or {}).values() for end in pair]
-        freeze(*self.params, self.n, self.loglik, self.status, self.limit, *ends)
+        freeze(*self.params, self.n, self.loglik, self.status, self.limit, self.groups, *ends)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Through the constructor, so that the arrays come back read-only.
         return type(self), tuple(getattr(self, field.name) for field in fields(self))
+
+    @property
+    def groups(self) -> NDArray[Any] | None:
+        """The sorted labels of `by`, one for each entry of the first axis; None without `by`."""
+        return self._lineup.groups
 
     @property
     def maximizers(self) -> Mapping[str, tuple[Floats, Floats]]:
@@ -129,6 +134,8 @@ class Fit(Generic[P]):
             for name, value in zip(self.family.parameters, self.params, strict=True)
         ]
         members += [f"n={_brief(self.n)}", f"loglik={_brief(self.loglik)}"]
+        if self.groups is not None:
+            members.insert(0, f"groups={np.array2string(self.groups, threshold=6, separator=', ')}")
         title = f"{self.family.name} fit by {self.method}"
         if isinstance(self.status, Status):
             return f"<{title}: {', '.join(members)}, status={self.status.name}>"

@@ -9,17 +9,18 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import DTypeLike, NDArray
 
 from ..kernels import engine
-from .arrays import real_array
+from .arrays import Floats, real_array, unwrap
 from .censored import Censored, interval
 from .domain import show
+from .lineup import Lineup
 from .observations import Observations
 from .options import Options
 from .threads import Task, spread
 
 # What one sample costs beyond its values, counted in values.
-_SAMPLE_COST = 16
+SAMPLE_COST = 16
 # A panel of more values than this is split between threads, which also lets Ctrl-C in.
-_LONGEST_PANEL = 1 << 23
+LONGEST_PANEL = 1 << 23
 
 
 class Grid:
@@ -41,6 +42,16 @@ class Grid:
         own = [len(leading) + self._order.index(axis) for axis in range(len(self.shape))]
         return array.transpose([*range(len(leading)), *own])
 
+    def lay_out(self, value: NDArray[Any]) -> NDArray[np.float64]:
+        """Return a value for each sample, as the kernels read it."""
+        column: NDArray[np.float64] = self.allocate()
+        column[...] = value
+        return column
+
+    def result(self, array: NDArray[Any]) -> Floats:
+        """Return what the kernels wrote to an array from `allocate`, as the caller gets it."""
+        return unwrap(array)
+
     def locate(self, position: int) -> tuple[int, ...]:
         """Return the index of the sample at a position in the kernels' order."""
         index = np.unravel_index(position, [self.shape[axis] for axis in self._order])
@@ -58,6 +69,9 @@ class Samples:
     `bounds` holds whichever there are of "partner" (see `Censored`, also for `open_end`) and the
     truncation's "low" and "high". Every array broadcasts to `shape`.
     """
+
+    groups: NDArray[Any] | None = None
+    """The labels of the first axis of the results, if `by` divides the samples."""
 
     def __init__(self, x: object, options: Options) -> None:
         options.check()
@@ -130,6 +144,34 @@ class Samples:
         if not np.ndim(low) and not np.ndim(high) and not low <= high:
             raise ValueError(f"truncated=({show(low)}, {show(high)}) is an empty range")
 
+    @property
+    def given(self) -> "Samples":
+        """The arrays as the caller laid them out."""
+        return self
+
+    def set_trials(self, trials: NDArray[Any], *, by_value: bool) -> None:
+        """Attach trials that are laid out as x was given, or else one for each sample."""
+        self.trials = trials
+
+    def lineup(self, by_value: tuple[str, ...] = ()) -> Lineup:
+        """Return what a fit keeps of this division into samples."""
+        return Lineup(self.axes, by_value, self.groups)
+
+    def reduce(self, ufunc: np.ufunc, array: NDArray[Any]) -> NDArray[Any]:
+        """Reduce one of the arrays over each sample, to broadcast against `grid.allocate()`."""
+        return np.asarray(
+            ufunc.reduce(np.array(array, copy=False, ndmin=len(self.shape)), self.axes)
+        )
+
+    def lengths(self, chosen: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Return the lengths of some samples, which are counted in C order."""
+        return np.broadcast_to(self.length, chosen.shape)
+
+    def rows(self, array: NDArray[Any], chosen: NDArray[np.intp]) -> NDArray[Any]:
+        """Return a copy of some equally long samples in one of the arrays, a row each."""
+        moved = np.broadcast_to(array, self.shape).transpose(*self.kept, *self.axes)[np.newaxis]
+        return moved[np.unravel_index(chosen, (1, *self.grid.shape))].reshape(len(chosen), -1)
+
     def observations(self, take: Callable[[NDArray[Any]], NDArray[Any]]) -> Observations:
         """Return the part of the data that `take` picks from each array of the data's shape."""
 
@@ -198,9 +240,9 @@ class Samples:
         count, workers = self.grid.count, self.options.workers
         panel = min(count, data.panel)
         few_panels = self.length // data.block > count // data.panel
-        if few_panels or self.length * panel > _LONGEST_PANEL:
+        if few_panels or self.length * panel > LONGEST_PANEL:
             size = data.block * panel
             data.share_scans(lambda task, blocks: spread(task, blocks, size, workers))
             spread(job, count, self.length, 1, data.panel)
         else:
-            spread(job, count, self.length + _SAMPLE_COST, workers, data.panel)
+            spread(job, count, self.length + SAMPLE_COST, workers, data.panel)

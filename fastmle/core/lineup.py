@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Floats
 
@@ -14,6 +15,8 @@ class Lineup(NamedTuple):
     """The axes that held one sample."""
     by_value: tuple[str, ...] = ()
     """The parameters that were given for each value, and so have the data's own shape."""
+    groups: NDArray[Any] | None = None
+    """The labels along the first axis of the batch, if the data was divided by labels."""
 
     def values(self, x: Any, batch_ndim: int) -> Any:
         """Return x, laid along the fitted axes if it has just as many as those."""

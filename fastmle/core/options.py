@@ -32,6 +32,7 @@ class Options(NamedTuple):
     workers: int | None = None
     weights: ArrayLike | None = None
     truncated: Range | None = None
+    by: ArrayLike | None = None
 
     def check(self) -> None:
         """Raise if an option has a value that does not exist."""

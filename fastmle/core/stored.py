@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .registry import as_family
+from .stored_labels import decode_labels, encode_labels
 
 if TYPE_CHECKING:
     from .family import Family
@@ -16,6 +17,8 @@ Fields: TypeAlias = Mapping[str, NDArray[np.float64]]
 
 FORMAT = "fastmle.Suffstats"
 VERSION = 1
+# Only statistics by group have this one, so that a release that knows no labels refuses them.
+GROUPED_VERSION = 2
 
 _NEVER_NEGATIVE = {
     *("n", "variance", "unit", "log_variance", "failures"),
@@ -23,9 +26,9 @@ _NEVER_NEGATIVE = {
 }
 
 
-def encode(family: str, fields: Fields) -> dict[str, Any]:
+def encode(family: str, fields: Fields, groups: NDArray[Any] | None) -> dict[str, Any]:
     """Return the fields as flat lists in C order, with None for NaN, which JSON lacks."""
-    return {
+    stored = {
         "format": FORMAT,
         "version": VERSION,
         "family": family,
@@ -35,26 +38,32 @@ def encode(family: str, fields: Fields) -> dict[str, Any]:
             for name, values in fields.items()
         },
     }
+    if groups is not None:
+        stored |= {"version": GROUPED_VERSION, "groups": encode_labels(groups)}
+    return stored
 
 
-def decode(stored: Mapping[str, Any]) -> "tuple[Family[Any], Fields]":
-    """Return the family and the fields, or raise ValueError if `encode` did not make this."""
+def decode(stored: Mapping[str, Any]) -> "tuple[Family[Any], Fields, NDArray[Any] | None]":
+    """Return the family, fields and labels, or raise ValueError if `encode` did not make this."""
     if not isinstance(stored, Mapping) or stored.get("format") != FORMAT:
         raise ValueError(f"this is not a dict from Suffstats.to_dict: its format is not {FORMAT!r}")
-    if stored.get("version") != VERSION:
+    if stored.get("version") not in (VERSION, GROUPED_VERSION):
         raise ValueError(
             f"these statistics have format version {stored.get('version')!r}, and this release "
-            f"of fastmle reads version {VERSION}"
+            f"of fastmle reads versions {VERSION} and {GROUPED_VERSION}"
         )
     try:
         family = as_family(stored["family"])
         shape = tuple(stored["shape"])
         fields = {name: _field(name, values, shape) for name, values in stored["fields"].items()}
         _check(family, fields)
-    except (KeyError, TypeError, AttributeError, ValueError, OverflowError) as error:
+        groups = None if stored["version"] == VERSION else decode_labels(stored["groups"])
+        if groups is not None and groups.shape != shape[:1]:
+            raise ValueError(f"there are {len(groups)} labels for the shape {shape}")
+    except (KeyError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise ValueError(f"the stored statistics are damaged: {cause}") from None
-    return family, fields
+    return family, fields, groups
 
 
 def _field(name: str, values: list[float | None], shape: tuple[int, ...]) -> NDArray[np.float64]:

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from ..kernels import engine
 from .arrays import Floats, freeze, unwrap
 from .constraints import Constraint, attach_trials
-from .diagnosis import contradiction, explain, marked_earlier
+from .diagnosis import contradiction, explain, in_group, marked_earlier
 from .estimation import Estimation, Results
 from .fit import Fit
+from .groups import as_samples
+from .labels import outer_join
 from .layout import Grid, Samples, is_incomplete
-from .lineup import SAMPLES_LAST
+from .lineup import Lineup
 from .model import Model, P
 from .options import Errors, Options
 from .status import Status
@@ -56,12 +58,14 @@ class Suffstats(Generic[P]):
     family: "Family[P]"
     _fields: Fields
     """C-ordered arrays of one shape: zeros for an empty sample, NaN for an invalid one."""
+    groups: NDArray[Any] | None = None
+    """The sorted labels of `by`, one for each entry of the first axis; None without `by`."""
 
     def __post_init__(self) -> None:
-        freeze(*self._fields.values())
+        freeze(*self._fields.values(), self.groups)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.family, self._fields)
+        return type(self), (self.family, self._fields, self.groups)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -82,12 +86,36 @@ class Suffstats(Generic[P]):
             raise ValueError(
                 f"cannot merge statistics of {self.family.name} with those of {other.family.name}"
             )
-        if other.shape != self.shape:
+        if self.groups is not None and other.groups is not None:
+            if self.shape[1:] != other.shape[1:]:
+                raise ValueError(
+                    f"cannot merge groups of shapes {self.shape[1:]} and {other.shape[1:]}"
+                )
+            groups, ours, theirs = outer_join(self.groups, other.groups)
+            return self._among(groups, ours)._pool(other._among(groups, theirs))
+        grouped = self.groups is not None or other.groups is not None
+        if grouped or other.shape != self.shape:
             # One empty sample is the identity for a batch of any shape.
             for empty, rest in ((self, other), (other, self)):
                 if not empty.shape and empty.n == 0:
                     return rest
+            if grouped:
+                raise ValueError("cannot merge statistics by group with ones that have no labels")
             raise ValueError(f"cannot merge statistics of shapes {self.shape} and {other.shape}")
+        return self._pool(other)
+
+    __radd__ = __add__
+
+    def _among(self, groups: NDArray[Any], places: NDArray[np.intp]) -> "Suffstats[P]":
+        """Return these statistics at their places among more groups, the others empty."""
+        if len(groups) == len(places):
+            return Suffstats(self.family, self._fields, groups)
+        fields = {name: np.zeros((len(groups), *self.shape[1:])) for name in self._fields}
+        for name, values in self._fields.items():
+            fields[name][places] = values
+        return Suffstats(self.family, fields, groups)
+
+    def _pool(self, other: "Suffstats[P]") -> "Suffstats[P]":
         pooled = {name: np.empty(self.shape) for name in _kernel_fields(self.family)}
         columns = [_columns(self.family, part) for part in (self._fields, other._fields, pooled)]
         merge = engine.Merge(_summary_plan(self.family).needs, *columns)
@@ -96,9 +124,7 @@ class Suffstats(Generic[P]):
             ours, theirs = self._fields[name], other._fields[name]
             shared = np.where((ours == theirs) | (other.n == 0), ours, np.nan)
             pooled[name] = np.where((self.n == 0) & (other.n != 0), theirs, shared)
-        return Suffstats(self.family, pooled)
-
-    __radd__ = __add__
+        return Suffstats(self.family, pooled, self.groups)
 
     def estimate(
         self,
@@ -142,29 +168,31 @@ class Suffstats(Generic[P]):
         spread(job, grid.count, _COST, options.workers, engine.VECTOR_LANES)
         if options.errors == "raise" and job.troubled[Status.INVALID]:
             sample, values = estimation.first_invalid()
-            if np.isnan(self._fields["n"][sample]):
-                raise marked_earlier(sample)
-            raise contradiction(self.family, sample, values)
-        return estimation.results(self._fields["n"], SAMPLES_LAST)
+            own = sample if self.groups is None else sample[1:]
+            marked = np.isnan(self._fields["n"][sample])
+            error = marked_earlier(own) if marked else contradiction(self.family, own, values)
+            raise error if self.groups is None else in_group(self.groups[sample[0]], error)
+        return estimation.results(self._fields["n"], Lineup(groups=self.groups))
 
     def to_dict(self) -> dict[str, Any]:
         """Return a versioned form that JSON can hold, and that every later release reads."""
-        return encode(self.family.name, self._fields)
+        return encode(self.family.name, self._fields, self.groups)
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Suffstats[Any]":
         """Rebuild the statistics from `to_dict`; raise ValueError if that is not their source."""
-        family, fields = decode(stored)
+        family, fields, groups = decode(stored)
         expected = {*_kernel_fields(family), *filter(None, [family.per_value])}
         if not family.summarizes or set(fields) != expected:
             raise ValueError(
                 f"these are not statistics of {family.name}: they have the fields "
                 f"{sorted(fields)}, not {sorted(expected)}"
             )
-        return cls(family, fields)
+        return cls(family, fields, groups)
 
     def __repr__(self) -> str:
         size = f"shape {self.shape}" if self.shape else f"n={self.n:.15g}"
+        size += "" if self.groups is None else ", by group"
         return f"<{self.family.name} sufficient statistics: {size}>"
 
 
@@ -179,7 +207,7 @@ def summarize(
     name = family.per_value
     for extra in given.keys() - {name}:
         raise TypeError(f"suffstats takes no {extra!r}; known parameters go to its fit or estimate")
-    samples = Samples(x, options)
+    samples = as_samples(x, options)
     fields = {field: samples.grid.allocate() for field in _kernel_fields(family)}
     if name:
         family.check_known("mle", given)
@@ -191,15 +219,15 @@ def summarize(
     samples.run(job, data)
     if options.errors == "raise" and job.troubled[Status.INVALID]:
         raise explain(family, samples, samples.grid.locate(job.first_invalid), {})
-    return Suffstats(family, {key: np.asarray(value, order="C") for key, value in fields.items()})
+    fields = {key: np.asarray(samples.grid.result(each), order="C") for key, each in fields.items()}
+    return Suffstats(family, fields, samples.groups)
 
 
 def _shared_trials(samples: Samples) -> NDArray[np.float64]:
     """Return the trials of each sample, or NaN where they differ between its values."""
     assert samples.trials is not None
-    trials = np.array(samples.trials, copy=False, ndmin=len(samples.shape))
     shared = np.full(samples.grid.shape, np.nan)
-    if trials.size:
-        fewest, most = trials.min(samples.axes), trials.max(samples.axes)
+    if samples.trials.size and shared.size:
+        fewest, most = (samples.reduce(end, samples.trials) for end in (np.minimum, np.maximum))
         shared[...] = np.where(fewest == most, most, np.nan)
     return shared

@@ -55,6 +55,7 @@ class Hypergeometric(Family[Params]):
 
         The counts broadcast against each other, and each pair is one sample.
         """
+        self.check_names(known)
         hits, total = np.broadcast_arrays(
             float_array(successes, "successes"), float_array(draws, "draws")
         )
@@ -76,6 +77,8 @@ class Hypergeometric(Family[Params]):
             errors=errors,
             workers=workers,
             weights=weights,
+            by=None,
+            truncated=None,
             **known,
         )
 

@@ -36,6 +36,10 @@ include "order/gather.pxi"
 include "order/select.pxi"
 include "order/lmoments.pxi"
 
+include "groups/numbering.pxi"
+include "groups/sorting.pxi"
+include "groups/ragged.pxi"
+
 include "family.pxi"
 include "plan.pxi"
 include "quick.pxi"

@@ -261,8 +261,17 @@ cdef class Job:
         self.report.not_unique |= report.not_unique
 
     cdef void from_data(self, Py_ssize_t first, Py_ssize_t stop, Report* report) noexcept nogil:
+        cdef Source room
+        cdef const Source* source
+        while first < stop:
+            source = self.data.source_at(first, &room)
+            self.from_source(source, first, min(stop, source.count), report)
+            first = source.count
+
+    cdef void from_source(
+        self, const Source* source, Py_ssize_t first, Py_ssize_t stop, Report* report
+    ) noexcept nogil:
         cdef Workspace work
-        cdef const Source* source = &self.data.source
         cdef const Recipe* recipe = &self.plan.recipe
         cdef unsigned needs = survey_needs(source, recipe)
         cdef Panel panel = Panel(&work.samples[0], 0, recipe, &self.outputs, report)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..core.arrays import Floats, float_array, unwrap
 from ..core.diagnosis import check_not_empty, explain
 from ..core.domain import Domain, show
+from ..core.groups import as_samples
 from ..core.layout import Samples
 from ..core.model import Model, suggest
 from ..core.options import Axis, Errors, NanPolicy, Options
@@ -31,6 +32,7 @@ class RankOptions(TypedDict, total=False):
     nan_policy: NanPolicy
     errors: Errors
     workers: int | None
+    by: ArrayLike | None
 
 
 def _select(samples: Samples, rule: tuple[int, float, float], levels: NDArray[Any]) -> NDArray[Any]:
@@ -44,12 +46,12 @@ def _select(samples: Samples, rule: tuple[int, float, float], levels: NDArray[An
     samples.run(job, data)
     if job.first_invalid >= 0 and samples.options.errors == "raise":
         raise explain(_ANY_BUT_NAN, samples, samples.grid.locate(job.first_invalid), {})
-    return out
+    return np.asarray(samples.grid.result(out))
 
 
 def median(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
     """Return the median of each sample: the middle of the values that halve its weight."""
-    return unwrap(_select(Samples(x, Options(**options)), engine.MEDIAN_RULE, _HALF))
+    return unwrap(_select(as_samples(x, Options(**options)), engine.MEDIAN_RULE, _HALF))
 
 
 def quantile(
@@ -72,19 +74,19 @@ def quantile(
     levels = float_array(q, "q")
     if (outside := levels[~((levels >= 0) & (levels <= 1))]).size:
         raise ValueError(f"q must be in [0, 1], not {show(outside[0])}")
-    return unwrap(_select(Samples(x, Options(**options)), engine.QUANTILE_RULES[method], levels))
+    return unwrap(_select(as_samples(x, Options(**options)), engine.QUANTILE_RULES[method], levels))
 
 
 def order_statistics(x: ArrayLike, kth: ArrayLike, **options: Unpack[RankOptions]) -> Any:
     """Return what would stand at the indices `kth` of each sorted sample, their shape leading.
 
     Negative indices count from the largest value. Integers and booleans keep their type and are
-    exact; floats give float64. Where omitted values leave too few, the result is NaN, or masked
-    for masked integers.
+    exact; floats give float64. Where omitted values or a small group leave too few, the result is
+    NaN. Integers that are masked or grouped give a masked array for that reason.
     """
     if "weights" in options:
         raise TypeError("order_statistics takes no weights; quantile and median do")
-    samples = Samples(x, Options(**options))
+    samples = as_samples(x, Options(**options))
     ranks, n = np.asarray(kth), samples.length
     if ranks.size and ranks.dtype.kind not in "iu":
         raise TypeError(f"kth must hold integers, not {ranks.dtype}")
@@ -102,7 +104,8 @@ def order_statistics(x: ArrayLike, kth: ArrayLike, **options: Unpack[RankOptions
         exact = exact.reshape(flat)
         _repair(samples, ranks.ravel().astype(np.intp), exact, rounded.reshape(flat))
         exact = exact.reshape(found.shape)
-    return unwrap(np.ma.array(exact, mask=missing) if samples.masks or not n else exact)
+    may_lack = samples.masks or not n or samples.groups is not None
+    return unwrap(np.ma.array(exact, mask=missing) if may_lack else exact)
 
 
 def _repair(
@@ -111,19 +114,15 @@ def _repair(
     """Select again, as 64-bit integers, from the samples whose results float64 has rounded."""
     which = np.flatnonzero(rounded.any(0))
 
-    def rows(array: NDArray[Any], chosen: NDArray[np.intp]) -> NDArray[Any]:
-        moved = array.reshape(samples.shape).transpose(*samples.kept, *samples.axes)[np.newaxis]
-        index = np.unravel_index(chosen, (1, *samples.grid.shape))
-        return moved[index].reshape(len(chosen), -1)
-
-    def select(start: int, stop: int) -> None:
-        chosen = which[start:stop]
-        values, counts = rows(samples.values, chosen), np.array(samples.length)
+    def select(chosen: NDArray[np.intp]) -> None:
+        values = samples.rows(samples.values, chosen)
+        counts = np.array(values.shape[1])
         for mask in samples.masks:
-            hidden = rows(mask, chosen)
+            hidden = samples.rows(mask, chosen)
             values[hidden] = np.iinfo(values.dtype).max
             counts = counts - hidden.sum(1, keepdims=True)
-        places = np.atleast_2d(np.where(ranks < 0, ranks + counts, ranks).clip(0))
+        places = np.atleast_2d(np.where(ranks < 0, ranks + counts, ranks))
+        places = places.clip(0, values.shape[1] - 1)
         # NumPy has vector code for one rank and for a full sort, and none for several ranks.
         if places.size == 1:
             values.partition(places.item())
@@ -131,4 +130,11 @@ def _repair(
             values.sort()
         out[:, chosen] = np.take_along_axis(values, places, 1).T
 
-    spread(select, len(which), samples.length, samples.options.workers)
+    which = which[np.argsort(samples.lengths(which), kind="stable")]
+    lengths = samples.lengths(which)
+
+    def select_some(start: int, stop: int) -> None:
+        for alike in np.split(which[start:stop], np.flatnonzero(np.diff(lengths[start:stop])) + 1):
+            select(alike)
+
+    spread(select_some, len(which), int(lengths.mean()), samples.options.workers)

@@ -20,6 +20,7 @@ class DataOptions(TypedDict, total=False):
     errors: Errors
     workers: int | None
     weights: ArrayLike | None
+    by: ArrayLike | None
 
 
 class Moments(NamedTuple):

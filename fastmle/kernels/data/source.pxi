@@ -43,6 +43,7 @@ cdef struct Operand:
 cdef struct Source:
     Axes samples
     Axes values
+    # Every operand stands between these two, `data` and `masks`, for loops over them all.
     Operand data
     Operand weights
     Operand trials
@@ -201,6 +202,10 @@ cdef class Data:
             set_operand(&self.source.masks[i], &self.source, masks[i])
         self.source.omit_nan = omit_nan
         arrange(&self.source)
+
+    cdef const Source* source_at(self, Py_ssize_t _sample, Source* _room) noexcept nogil:
+        """The source of a sample and of those after it, up to that source's `count`."""
+        return &self.source
 
     @property
     def panel(self):

@@ -26,6 +26,7 @@ cdef struct Levels:
     const double* values
     Py_ssize_t count
     double* out  # a row of all samples for each level
+    Py_ssize_t samples
 
 
 QUANTILE_RULES = {
@@ -102,14 +103,22 @@ cdef class Selection:
         self.levels.values = <const double*>cnp.PyArray_DATA(levels)
         self.levels.count = cnp.PyArray_SIZE(levels)
         self.levels.out = <double*>cnp.PyArray_DATA(out)
+        self.levels.samples = data.source.count
         self.first_invalid = -1
 
     def __call__(self, Py_ssize_t start, Py_ssize_t stop):
         cdef Report report
-        cdef bint finished
+        cdef Source room
+        cdef const Source* source
+        cdef bint finished = True
         memset(&report, 0, sizeof(report))
         with nogil:
-            finished = select_range(&self.data.source, &self.levels, start, stop, &report)
+            while finished and start < stop:
+                source = self.data.source_at(start, &room)
+                finished = select_range(
+                    source, &self.levels, start, min(stop, source.count), &report
+                )
+                start = source.count
         if self.data.interruption is not None:
             raise self.data.interruption
         if not finished:
@@ -143,7 +152,7 @@ cdef inline bint write_quantiles(
             value = interpolate(slots[2 * i], slots[2 * i + 1], shares[i])
         # Sorting does not tell the two zeros apart, so neither does the result.
         write_column(&column, samples.first, lanes, select(wanted, value + 0.0, NAN))
-        column.data += samples.source.count
+        column.data += levels.samples
     return True
 
 
