@@ -185,7 +185,7 @@ class GroupedSamples(Samples):
         return by_rank
 
     def lengths(self, chosen: NDArray[np.intp]) -> NDArray[np.intp]:
-        return self._groups.sizes[self._groups.ranks[chosen // self._whole.grid.count]]
+        return self._groups.sizes.take(self._groups.ranks[chosen // self._whole.grid.count])
 
     def rows(self, array: NDArray[Any], chosen: NDArray[np.intp]) -> NDArray[Any]:
         return self.pick(array, chosen[:, np.newaxis], np.arange(self.lengths(chosen[:1])[0]))

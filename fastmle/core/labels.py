@@ -69,8 +69,9 @@ class Tally:
 
     def slots(self) -> NDArray[np.uint64]:
         """Return the slot of every position."""
-        slots = self.codes.astype(np.uint64) - np.uint64(self.low % 2**64)
-        return np.minimum(slots, len(self.labels), out=slots)
+        slots: NDArray[np.uint64] = self.codes.astype(np.uint64) - np.uint64(self.low % 2**64)
+        np.minimum(slots, len(self.labels), out=slots)
+        return slots
 
 
 def _packed(array: NDArray[Any]) -> NDArray[Any]:
@@ -140,9 +141,7 @@ def _tally_directly(labels: NDArray[Any], workers: int | None) -> Tally | None:
     return None
 
 
-def _number_bytes(
-    labels: NDArray[Any], workers: int | None
-) -> tuple[NDArray[np.int32], NDArray[Any]]:
+def _number_bytes(labels: NDArray[Any], workers: int | None) -> tuple[NDArray[Any], NDArray[Any]]:
     """Return codes and their labels. Each part numbers its own, and then they agree."""
     codes = np.empty(len(labels), np.int32)
     parts = Parts(len(labels), 0, workers)
@@ -166,7 +165,7 @@ def _number_bytes(
     return codes, distinct + 0.0 if distinct.dtype.kind == "f" else distinct
 
 
-def _number_objects(labels: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
+def _number_objects(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     numbers: dict[Any, int] = defaultdict(count().__next__)
     items = labels if labels.dtype.names is None else labels.tolist()
     try:
