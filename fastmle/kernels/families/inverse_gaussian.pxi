@@ -2,46 +2,20 @@ cdef enum:
     # The root of mean(1 / x) - 1 / mean(x), which unlike its square stays in range.
     INVERSE_SPREAD
 
-cdef enum:
-    # Values that share one division.
-    FRACTIONS = 4
 
-
-cdef inline void add_fractions(
-    const Tile* tile, Py_ssize_t start, Py_ssize_t count, bint weighted, vec pivot, vec* totals
-) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef vec x, shift, weight, shifts = vec(0.0), top = vec(0.0), bottom = vec(1.0)
-    for i in range(count):
-        x = row_of(tile.values, start + i)
-        shift = x - pivot
-        if weighted:
-            weight = row_of(tile.weights, start + i)
-            x = select(weight == 0.0, pivot, x)
-            shift = weight * (x - pivot)
-        shifts = shifts + shift if i else shift
-        top = multiply_add(top, x, shift * bottom) if i else shift
-        bottom = bottom * x if i else x
-    totals[0] = totals[0] + shifts
-    totals[1] = totals[1] + top / bottom
+cdef inline void reciprocal_term(const Point* point, const vec* pivot, vec* out) noexcept nogil:
+    out[0] = point.x - pivot[0]
+    out[1] = out[0] / point.x
 
 
 cdef void sum_reciprocals(const Tile* tile, const Arguments* arguments, Sums* sums) noexcept nogil:
-    """Sum x - pivot and (x - pivot) / x. Right only for values within LARGEST_FACTOR of 1."""
-    cdef Py_ssize_t run, runs = tile.rows // FRACTIONS
-    cdef vec pivot = arguments.values[0]
-    cdef vec[2] totals
-    totals[0] = totals[1] = vec(0.0)
-    if tile.weighted:
-        for run in range(runs):
-            add_fractions(tile, run * FRACTIONS, FRACTIONS, True, pivot, totals)
-    else:
-        for run in range(runs):
-            add_fractions(tile, run * FRACTIONS, FRACTIONS, False, pivot, totals)
-    if tile.rows % FRACTIONS:
-        add_fractions(tile, runs * FRACTIONS, tile.rows % FRACTIONS, tile.weighted, pivot, totals)
-    set_sum(sums, SUM_OWN, widen(totals[0]))
-    set_sum(sums, SUM_OWN + 1, widen(totals[1]))
+    fold(tile, reciprocal_term, arguments.values, sums, SUM_OWN, 2)
+
+
+cdef void stream_reciprocals(
+    const Stream* stream, bint single, int extra, vec* pivot, Sums* out
+) noexcept nogil:
+    stream_term(stream, reciprocal_term, single, extra, pivot, out)
 
 
 cdef void inverse_gap_term(const Point* point, const vec* arguments, vec* out) noexcept nogil:
@@ -67,10 +41,10 @@ cdef vec careful_inverse_spread(const Samples* samples, mask wanted, Summary* da
 
 cdef void finish_reciprocals(const Samples* samples, mask active, Summary* data) noexcept nogil:
     # About the pivot, two terms as large as the coefficient of variation leave its square.
-    cdef vec shift = sum_at(samples.survey, SUM_OWN) / data.values.mean.value
-    cdef vec gap = shift - sum_at(samples.survey, SUM_OWN + 1)
-    cdef vec spread = select(is_constant(data), 0.0, sqrt(gap / (samples.count * samples.pivot)))
-    cdef vec least = larger(0.015 * magnitude(shift), 2.5e-4 * samples.count)
+    cdef vec total = sum_at(samples.survey, SUM_VALUES), shift = sum_at(samples.survey, SUM_OWN)
+    cdef vec gap = shift - data.values.mean.value * sum_at(samples.survey, SUM_OWN + 1)
+    cdef vec spread = select(is_constant(data), 0.0, sqrt(gap * (1.0 / (total * samples.pivot))))
+    cdef vec least = larger(0.015 * magnitude(shift), 2.5e-4 * total)
     cdef mask wanted = active & ~is_constant(data) & ~(fits_product(data) & (gap > least))
     if any_of(wanted):
         spread = select(wanted, careful_inverse_spread(samples, wanted, data), spread)
@@ -95,16 +69,17 @@ cdef void pool_reciprocals(
     )
 
 
-cdef unsigned RECIPROCALS = MEAN | PIVOT | register_statistic(
-    ("inverse_spread",), OwnStatistic(sum_reciprocals, finish_reciprocals, pool_reciprocals)
+cdef unsigned RECIPROCALS = register_statistic(
+    ("inverse_spread",),
+    OwnStatistic(sum_reciprocals, stream_reciprocals, finish_reciprocals, pool_reciprocals),
 )
 
 
-cdef unsigned inverse_gaussian_needs(const Request* request) noexcept nogil:
-    cdef unsigned needs = MEAN
+cdef inline unsigned inverse_gaussian_needs(const Request* request) noexcept nogil:
+    cdef unsigned needs = MEAN, reciprocals = MEAN | PIVOT | RECIPROCALS << OWN_SHIFT
     if is_free(request, 1):
-        needs = SPREAD if request.method == MOMENTS else RECIPROCALS
-    return needs | (RECIPROCALS | LOG_MEAN if request.loglik else 0)
+        needs = SPREAD if request.method == MOMENTS else reciprocals
+    return needs | (reciprocals | LOG_MEAN if request.loglik else 0)
 
 
 cdef vec match_inverse_gaussian(const Summary* data, const Fitting* fit) noexcept nogil:
@@ -115,7 +90,7 @@ cdef vec match_inverse_gaussian(const Summary* data, const Fitting* fit) noexcep
     return mean * (mean / spread) * (mean / spread)
 
 
-cdef void solve_inverse_gaussian(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_inverse_gaussian(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec root, spread = data.own[INVERSE_SPREAD]
     cdef bint by_mle = is_free(&fit.request, 1) and fit.request.method == MLE
     if is_free(&fit.request, 0):
@@ -133,8 +108,17 @@ cdef void solve_inverse_gaussian(const Summary* data, Fitting* fit) noexcept nog
         spread = spread * root
         fit.loglik = log(root) - 0.5 * (LN_2PI + spread * spread) - 1.5 * data.logs.mean.value
     if is_free(&fit.request, 1):
-        mark(fit, fit.params[1] == 0.0, NO_MLE)
         mark_unbounded(fit, is_constant(data) & (data.low == fit.params[0]))
 
 
-register("inverse_gaussian", ("mle", "moments"), inverse_gaussian_needs, solve_inverse_gaussian)
+cdef bint express_inverse_gaussian(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, inverse_gaussian_needs, solve_inverse_gaussian, 2, 0b11)
+
+
+register(
+    "inverse_gaussian",
+    ("mle", "moments"),
+    inverse_gaussian_needs,
+    solve_inverse_gaussian,
+    express_inverse_gaussian,
+)

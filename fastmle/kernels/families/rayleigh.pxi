@@ -12,6 +12,12 @@ cdef void sum_squares(const Tile* tile, const Arguments* _arguments, Sums* sums)
     fold(tile, square_term, NULL, sums, SUM_OWN, 1)
 
 
+cdef void stream_squares(
+    const Stream* stream, bint single, int extra, vec* pivot, Sums* out
+) noexcept nogil:
+    stream_term(stream, square_term, single, extra, pivot, out)
+
+
 cdef vec careful_root_mean_square(const Samples* samples, mask wanted) noexcept nogil:
     cdef Sums sums
     cdef vec[2] arguments
@@ -38,16 +44,16 @@ cdef void pool_squares(
 
 
 cdef unsigned SQUARES = register_statistic(
-    ("root_mean_square",), OwnStatistic(sum_squares, finish_squares, pool_squares)
+    ("root_mean_square",), OwnStatistic(sum_squares, stream_squares, finish_squares, pool_squares)
 )
 
 
-cdef unsigned rayleigh_needs(const Request* request) noexcept nogil:
-    cdef unsigned needs = MEAN if request.method == MOMENTS else SQUARES
-    return needs | (SQUARES | LOG_MEAN if request.loglik else 0)
+cdef inline unsigned rayleigh_needs(const Request* request) noexcept nogil:
+    cdef unsigned needs = MEAN if request.method == MOMENTS else SQUARES << OWN_SHIFT
+    return needs | (SQUARES << OWN_SHIFT | LOG_MEAN if request.loglik else 0)
 
 
-cdef void solve_rayleigh(const Summary* data, Fitting* fit) noexcept nogil:
+cdef inline void solve_rayleigh(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec ratio
     if fit.request.free and fit.request.method == MOMENTS:
         fit.params[0] = data.values.mean.value * (M_2_SQRTPI * M_SQRT1_2)
@@ -58,4 +64,8 @@ cdef void solve_rayleigh(const Summary* data, Fitting* fit) noexcept nogil:
         fit.loglik = data.logs.mean.value - 2.0 * log(fit.params[0]) - 0.5 * ratio * ratio
 
 
-register("rayleigh", ("mle", "moments"), rayleigh_needs, solve_rayleigh)
+cdef bint express_rayleigh(const Panel* panel) noexcept nogil:
+    return fit_expressly(panel, rayleigh_needs, solve_rayleigh, 1, 0b1)
+
+
+register("rayleigh", ("mle", "moments"), rayleigh_needs, solve_rayleigh, express_rayleigh)

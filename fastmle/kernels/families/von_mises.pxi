@@ -1,5 +1,5 @@
 cdef unsigned von_mises_needs(const Request* _request) noexcept nogil:
-    return ANGLES
+    return PIVOT | ANGLES << OWN_SHIFT
 
 
 cdef Tangent shortfall_equation(vec kappa, mask _active, void* target) noexcept nogil:

@@ -67,7 +67,7 @@ cdef inline mask about_centre(
     cdef vec spread = drop * (1.0 + cosine) - sine * sine  # 1 - resultant^2
     set_direction(circle, centre, sine / unit, cosine)
     circle[CIRCULAR_VARIANCE] = spread / (1.0 + circle[RESULTANT]) / (unit * unit)
-    return drop <= 128.0 * spread
+    return drop <= 32.0 * spread
 
 
 cdef inline void keep_where(mask where, const vec* found, vec* circle) noexcept nogil:
@@ -177,7 +177,7 @@ cdef void pool_angles(
     whole.own[CIRCULAR_VARIANCE] = blend(shares, first.drop, second.drop)
 
 
-cdef unsigned ANGLES = PIVOT | register_statistic(
+cdef unsigned ANGLES = register_statistic(
     ("direction", "direction_error", "resultant", "circular_variance"),
-    OwnStatistic(sum_rough_angles, finish_angles, pool_angles),
+    OwnStatistic(sum_rough_angles, NULL, finish_angles, pool_angles),
 )

@@ -7,10 +7,17 @@ cdef enum:
     OWN_SHIFT = 24
 
 cdef struct Summary
+cdef struct Stream
+
+ctypedef void (*OwnStream)(
+    const Stream* stream, bint single, int extra, vec* pivot, Sums* out
+) noexcept nogil
 
 cdef struct OwnStatistic:
     # Sets the slots from SUM_OWN on; the one argument is the pivot, if PIVOT is needed.
     Statistic survey
+    # The same through `stream_term`, for a term so cheap that a buffer would matter; or NULL.
+    OwnStream stream
     # These two set `Summary.own`, once all the other members are there.
     void (*finish)(const Samples* samples, mask active, Summary* data) noexcept nogil
     void (*pool)(
@@ -23,7 +30,7 @@ cdef list OWN_NAMES = [()]
 
 
 cdef unsigned register_statistic(tuple names, OwnStatistic statistic):
-    """Add a statistic with the stored names of its fields, and return the need that asks for it."""
+    """Add a statistic with the stored names of its fields, and return its number."""
     OWN_STATISTICS[len(OWN_NAMES)] = statistic
     OWN_NAMES.append(names)
-    return (len(OWN_NAMES) - 1) << OWN_SHIFT
+    return len(OWN_NAMES) - 1

@@ -29,7 +29,7 @@ cdef struct Chain:
     vec low
     vec high
     vec total
-    vec shifted
+    vec shifted  # these two also hold the sums of a family's own term
     vec squares
 
 
@@ -41,12 +41,20 @@ cdef struct Running:
     Split[2] products
 
 
-cdef inline void take_row(Running* sums, int turn, vec x, int extra) noexcept nogil:
+cdef inline void take_row(Running* sums, int turn, vec x, int extra, Term term) noexcept nogil:
+    cdef Point point
+    cdef vec[2] parts
     cdef vec shift = x - sums.pivot
     cdef Chain* chain = &sums.chains[turn]
     chain.low = smaller(chain.low, x)
     chain.high = larger(chain.high, x)
     chain.total = chain.total + x
+    if term != NULL:
+        point.x = x
+        parts[1] = vec(0.0)
+        term(&point, &sums.pivot, parts)
+        chain.shifted = multiply_add(parts[0], in_register(vec(1.0)), chain.shifted)
+        chain.squares = multiply_add(parts[1], in_register(vec(1.0)), chain.squares)
     if extra == WITH_FRACTIONS:
         sums.fractions = sums.fractions | to_words(x - nearest(x))
     elif extra == WITH_SQUARES:
@@ -102,6 +110,7 @@ cdef inline void take_rows(
     const Stream* stream,
     bint transposed,
     int extra,
+    Term term,
     Py_ssize_t first,
     Py_ssize_t skipped,
     Running* sums,
@@ -111,21 +120,28 @@ cdef inline void take_rows(
     cdef vec[FACTORS] rows
     if transposed:
         transposed_rows(kind, stream, first, rows)
-        if extra == WITH_SQUARES and first == 0 and stream.sets_pivot:
+        if (extra == WITH_SQUARES or term != NULL) and first == 0 and stream.sets_pivot:
             sums.pivot = rows[0]
     for k in range(FACTORS):
         if k >= skipped:
             if not transposed:
                 rows[k] = streamed_row(kind, stream, first + k)
-            take_row(sums, k & 1, rows[k], extra)
+            take_row(sums, k & 1, rows[k], extra, term)
     renormalize(sums)
 
 
 cdef inline void run_stream(
-    const Streamed* kind, const Stream* stream, bint transposed, int extra, vec* pivot, Sums* out
+    const Streamed* kind,
+    const Stream* stream,
+    bint transposed,
+    int extra,
+    Term term,
+    vec* pivot,
+    Sums* out,
 ) noexcept nogil:
     cdef int k
     cdef Py_ssize_t chunk, left = stream.rows & FACTORS - 1
+    cdef int slot = SUM_SHIFTED if term == NULL else SUM_OWN
     cdef Running sums
     cdef Chain* even = &sums.chains[0]
     cdef Chain* odd = &sums.chains[1]
@@ -139,10 +155,12 @@ cdef inline void run_stream(
     if not transposed and stream.sets_pivot:
         sums.pivot = streamed_row(kind, stream, 0)
     for chunk in range(stream.rows // FACTORS):
-        take_rows(kind, stream, transposed, extra, chunk * FACTORS, 0, &sums)
+        take_rows(kind, stream, transposed, extra, term, chunk * FACTORS, 0, &sums)
     if left:
         # These overlap the rows before them, so that a transpose stays inside the samples.
-        take_rows(kind, stream, transposed, extra, stream.rows - FACTORS, FACTORS - left, &sums)
+        take_rows(
+            kind, stream, transposed, extra, term, stream.rows - FACTORS, FACTORS - left, &sums
+        )
 
     out.low = smaller(even.low, odd.low)
     out.high = larger(even.high, odd.high)
@@ -151,10 +169,10 @@ cdef inline void run_stream(
     set_sum(out, SUM_VALUES, widen(even.total + odd.total))
     if extra == WITH_FRACTIONS:
         set_sum(out, SUM_FRACTIONS, widen(magnitude(from_words(sums.fractions))))
-    if extra == WITH_SQUARES:
+    if extra == WITH_SQUARES or term != NULL:
         pivot[0] = sums.pivot
-        set_sum(out, SUM_SHIFTED, widen(even.shifted + odd.shifted))
-        set_sum(out, SUM_SQUARES, widen(even.squares + odd.squares))
+        set_sum(out, slot, widen(even.shifted + odd.shifted))
+        set_sum(out, slot + 1, widen(even.squares + odd.squares))
     if extra >= WITH_PRODUCT:
         set_sum(out, SUM_LOGS, widen(log_of_parts(sums.products[0])))
     if extra == WITH_PRODUCTS:
@@ -162,12 +180,26 @@ cdef inline void run_stream(
 
 
 cdef inline void run_either_way(
-    const Streamed* kind, const Stream* stream, int extra, vec* pivot, Sums* out
+    const Streamed* kind, const Stream* stream, int extra, Term term, vec* pivot, Sums* out
 ) noexcept nogil:
     if stream.spacing:
-        run_stream(kind, stream, True, extra, pivot, out)
+        run_stream(kind, stream, True, extra, term, pivot, out)
     else:
-        run_stream(kind, stream, False, extra, pivot, out)
+        run_stream(kind, stream, False, extra, term, pivot, out)
+
+
+cdef inline void stream_term(
+    const Stream* stream, Term term, bint single, int extra, vec* pivot, Sums* out
+) noexcept nogil:
+    """The loops for a family's own term, over float32 if `single`, alone or with the product."""
+    if single and extra == PLAIN:
+        run_either_way(<const float*>NULL, stream, PLAIN, term, pivot, out)
+    elif single:
+        run_either_way(<const float*>NULL, stream, WITH_PRODUCT, term, pivot, out)
+    elif extra == PLAIN:
+        run_either_way(<const double*>NULL, stream, PLAIN, term, pivot, out)
+    else:
+        run_either_way(<const double*>NULL, stream, WITH_PRODUCT, term, pivot, out)
 
 
 cdef void sum_stream(
@@ -175,16 +207,16 @@ cdef void sum_stream(
 ) noexcept nogil:
     """Choose the loop that was compiled for `extra`."""
     if extra == PLAIN:
-        run_either_way(kind, stream, PLAIN, pivot, out)
+        run_either_way(kind, stream, PLAIN, NULL, pivot, out)
     elif extra == WITH_SQUARES:
-        run_either_way(kind, stream, WITH_SQUARES, pivot, out)
+        run_either_way(kind, stream, WITH_SQUARES, NULL, pivot, out)
     elif Streamed is double or Streamed is float:
         if extra == WITH_FRACTIONS:
-            run_either_way(kind, stream, WITH_FRACTIONS, pivot, out)
+            run_either_way(kind, stream, WITH_FRACTIONS, NULL, pivot, out)
         elif extra == WITH_PRODUCT:
-            run_either_way(kind, stream, WITH_PRODUCT, pivot, out)
+            run_either_way(kind, stream, WITH_PRODUCT, NULL, pivot, out)
         else:
-            run_either_way(kind, stream, WITH_PRODUCTS, pivot, out)
+            run_either_way(kind, stream, WITH_PRODUCTS, NULL, pivot, out)
 
 
 cdef inline void stream_tile(const Tile* tile, int extra, vec pivot, Sums* out) noexcept nogil:
@@ -207,7 +239,13 @@ cdef inline bint can_stream(const Source* source, int extra) noexcept nogil:
 
 
 cdef inline bint stream_window(
-    const Source* source, const Window* window, int extra, bint sets_pivot, vec* pivot, Sums* out
+    const Source* source,
+    const Window* window,
+    int extra,
+    OwnStream own,
+    bint sets_pivot,
+    vec* pivot,
+    Sums* out,
 ) noexcept nogil:
     """Sum a window where it lies, if it is whole vectors of a packed matrix; say if it was."""
     cdef Stream stream
@@ -227,7 +265,9 @@ cdef inline bint stream_window(
         stream.spacing, stream.ahead = spacing, max(spacing * LANES, <Py_ssize_t>PREFETCH_BYTES)
     else:
         return False
-    if data.kind == b"f" and size == 8:
+    if own != NULL:
+        own(&stream, size == 4, extra, pivot, out)
+    elif data.kind == b"f" and size == 8:
         sum_stream(<const double*>NULL, &stream, extra, pivot, out)
     elif data.kind == b"f":
         sum_stream(<const float*>NULL, &stream, extra, pivot, out)

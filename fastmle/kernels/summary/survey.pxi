@@ -192,6 +192,9 @@ cdef inline bint streams_all(const Source* source, unsigned needs) noexcept nogi
         covered |= SPREAD if extra == WITH_SQUARES else WHOLE_CHECK
     if source.trials.data != NULL and source.trials.same_along:
         covered |= FAILURES
+    if OWN_STATISTICS[needs >> OWN_SHIFT].stream != NULL and source.data.kind == b"f":
+        if extra == PLAIN or extra == WITH_PRODUCT:
+            covered |= PIVOT | ~0u << OWN_SHIFT
     return not needs & ~covered and can_stream(source, extra)
 
 
@@ -200,7 +203,8 @@ cdef inline bint stream_survey(
 ) noexcept nogil:
     cdef vec trials
     cdef Rows rows
-    if not stream_window(source, window, extra_for(needs), source.resident, pivot, sums):
+    cdef OwnStream own = OWN_STATISTICS[needs >> OWN_SHIFT].stream
+    if not stream_window(source, window, extra_for(needs), own, source.resident, pivot, sums):
         return False
     if not needs & FAILURES:
         return True
