@@ -90,6 +90,10 @@ def _positive(rng: np.random.Generator, size: int) -> np.ndarray:
     return rng.lognormal(1, 0.5, size)
 
 
+def _from(family: str, **params: float) -> Draw:
+    return lambda rng, size: fm.families[family].sample(size, rng=rng, **params)
+
+
 # One pass over the data gives their estimates, at most with a solve for each sample.
 ONE_PASS = [
     Subject(
@@ -200,4 +204,22 @@ ONE_PASS = [
 # Every step of their solvers reads the data again. An entry needs only `draw` and `scipy`.
 ITERATIVE = [
     Subject("negative_binomial", _overdispersed, scipy=scipy_fits.negative_binomial, dtypes=COUNTS),
+    Subject(
+        "weibull", _from("weibull", shape=1.7, scale=3), scipy=scipy_fits.at_zero(stats.weibull_min)
+    ),
+    Subject("gumbel", _from("gumbel", loc=5, scale=2), scipy=scipy_fits.located(stats.gumbel_r)),
+    Subject(
+        "logistic", _from("logistic", loc=5, scale=2), scipy=scipy_fits.located(stats.logistic)
+    ),
+    Subject(
+        "log_logistic",
+        _from("log_logistic", shape=4, scale=3),
+        scipy=scipy_fits.at_zero(stats.fisk),
+    ),
+    Subject("gev", _from("gev", shape=0.1, loc=5, scale=2), scipy=scipy_fits.gev),
+    Subject(
+        "generalized_pareto",
+        _from("generalized_pareto", shape=0.2, scale=2),
+        scipy=scipy_fits.at_zero(stats.genpareto),
+    ),
 ]

@@ -35,6 +35,8 @@ from .distributions.weibull import weibull
 
 if TYPE_CHECKING:
     from .simulation import Estimator, Study, simulate
+from .distributions.generalized_pareto import generalized_pareto
+from .distributions.gev import gev
 
 __version__ = "0.1.0"
 
@@ -55,7 +57,9 @@ __all__ = [
     "exponential",
     "families",
     "gamma",
+    "generalized_pareto",
     "geometric",
+    "gev",
     "gumbel",
     "hypergeometric",
     "inverse_gaussian",

@@ -64,14 +64,30 @@ WEIGHTS = {
 }
 
 
-@pytest.mark.parametrize("kind", WEIGHTS)
-@each(CASES, lambda case: not case.model.joint)
+def can_be_strained(case):
+    """The oracle of a local maximum starts from float64; see test_extremes for those cases.
+
+    A ratio of L-moments is accurate in absolute terms, which says little of a shape near its limit.
+    """
+    return not (case.model.local and case.method != "moments" and case.free)
+
+
+@pytest.mark.parametrize(
+    ("case", "kind"),
+    [
+        (case, kind)
+        for case in CASES
+        for kind in (WEIGHTS if can_be_strained(case) else list(WEIGHTS)[:3])
+        if not case.model.joint
+    ],
+    ids=str,
+)
 def test_extreme_weights(case, kind):
     x, weights = case.draw(N), WEIGHTS[kind](case.weights(N))
     Exact(case, x, case.known(), weights).check_fit(case.fit(x, weights=weights))
 
 
-@each(CASES, lambda case: case.model.rescale and not case.given)
+@each(CASES, lambda case: case.model.rescale and not case.given and can_be_strained(case))
 def test_awkward_spreads(case):
     ordinary = abs(case.draw(N))
     for name, x in {

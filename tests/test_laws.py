@@ -32,7 +32,7 @@ def test_the_score_is_zero(case):
 @pytest.mark.once
 @each(MLES, lambda case: not case.model.joint)
 def test_no_optimizer_finds_a_higher_likelihood(case):
-    x = case.draw(8)
+    x = case.draw(20 if case.model.local else 8)
     fit, sample = case.fit(x), exact.Sample(x)
 
     def cost(values):

@@ -18,7 +18,8 @@ def candidates(value):
 @allow_fit_warnings
 @each(CASES, lambda case: case.method == "mle" and case.given)
 def test_picks_the_most_likely_value(case):
-    x, weights = case.draw((19, 13)), case.weights((19, 13))
+    size = 19, 31 if case.model.local else 13
+    x, weights = case.draw(size), case.weights(size)
     sets = {name: candidates(value) for name, value in case.known().items() if name != "trials"}
     fits = [
         case.fit(x, weights=weights, errors="mark", **dict(zip(sets, values, strict=True)))

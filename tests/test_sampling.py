@@ -38,6 +38,12 @@ DISTRIBUTIONS = {
     "rayleigh": stats.rayleigh,
     "inverse_gaussian": lambda mean, shape: frozen(fm.inverse_gaussian, mean=mean, shape=shape),
     "von_mises": lambda loc, kappa: frozen(fm.von_mises, loc=loc, kappa=kappa),
+    "gumbel": stats.gumbel_r,
+    "logistic": stats.logistic,
+    "weibull": lambda shape, scale: stats.weibull_min(shape, scale=scale),
+    "log_logistic": lambda shape, scale: stats.fisk(shape, scale=scale),
+    "gev": lambda shape, loc, scale: stats.genextreme(-shape, loc, scale),
+    "generalized_pareto": lambda shape, scale: stats.genpareto(shape, scale=scale),
 }
 # Both sides of each branch: a shape of 1, a mean of 16, p = 1/2, and the width of the tables.
 CASES = {
@@ -61,6 +67,12 @@ CASES = {
     "rayleigh": [(1,), (1e-200,)],
     "inverse_gaussian": [(2, 5), (1, 1e-12), (3, 1e20), (1e200, 1e-150)],
     "von_mises": [(0, 0), (1, 1e-3), (3, 0.7), (-2, 4), (9, 500), (0, 1e300)],
+    "gumbel": [(0, 1), (1e9, 1e3)],
+    "logistic": [(0, 1), (-3e200, 1e199)],
+    "weibull": [(0.03, 1), (1.7, 3), (200, 1e9)],
+    "log_logistic": [(0.05, 1), (4, 1e-9)],
+    "gev": [(-1.5, 0, 1), (0, 3, 2), (1e-14, 0, 1), (0.2, 1e4, 3e3), (4, 0, 1)],
+    "generalized_pareto": [(-1, 1), (0, 2), (-1e-14, 1), (0.3, 1e-9), (5, 1)],
 }  # fmt: skip
 
 

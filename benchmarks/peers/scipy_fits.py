@@ -59,3 +59,8 @@ def negative_binomial(x: np.ndarray) -> tuple[float, ...]:
 
     shape = np.exp(optimize.minimize_scalar(cost, bounds=(-5, 10)).x)
     return shape, shape / (shape + mean)
+
+
+def gev(x: np.ndarray) -> tuple[float, ...]:
+    c, loc, scale = stats.genextreme.fit(x)
+    return -c, loc, scale

@@ -25,7 +25,7 @@ def compiled(name: str) -> Formula:
         arrays = [np.ascontiguousarray(a, np.float64) for a in np.broadcast_arrays(*arguments)]
         out = np.empty_like(arrays[0])
         engine.pointwise(name, arrays, out)
-        return out
+        return out.reshape(np.broadcast(*arguments).shape)
 
     return formula
 

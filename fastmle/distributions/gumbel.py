@@ -44,4 +44,6 @@ gumbel = Family(
     functions=FUNCTIONS,
     scipy=lambda fit: ("gumbel_r", fit.params._asdict()),
     summarizes=False,
+    mean=lambda loc, scale: loc + np.euler_gamma * scale,
+    variance=lambda loc, scale: (np.pi * scale) ** 2 / 6,
 )

@@ -42,4 +42,6 @@ logistic = Family(
     functions=FUNCTIONS,
     scipy=lambda fit: ("logistic", fit.params._asdict()),
     summarizes=False,
+    mean=lambda loc, scale: loc,
+    variance=lambda loc, scale: (np.pi * scale) ** 2 / 3,
 )

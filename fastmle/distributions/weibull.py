@@ -9,6 +9,7 @@ from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE
 from ..core.family import Family
 from ..core.functions import Functions
+from ._special import compiled, special
 from ._transforms import log_location_scale
 
 
@@ -38,6 +39,16 @@ STANDARD = Functions(
 )
 FUNCTIONS = log_location_scale(STANDARD)
 
+
+def _mean(shape: Floats, scale: Floats) -> Floats:
+    return scale * special.gamma(1 + 1 / shape)
+
+
+def _variance(shape: Floats, scale: Floats) -> Floats:
+    variation = np.where(shape == np.inf, 0.0, compiled("weibull_variation")(shape))
+    return _mean(shape, scale) ** 2 * np.expm1(variation)
+
+
 weibull = Family(
     "weibull",
     Params,
@@ -46,4 +57,6 @@ weibull = Family(
     functions=FUNCTIONS,
     scipy=lambda fit: ("weibull_min", {"c": fit.params.shape, "scale": fit.params.scale}),
     summarizes=False,
+    mean=_mean,
+    variance=_variance,
 )

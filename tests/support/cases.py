@@ -41,7 +41,8 @@ class Case:
     @property
     def rtol(self):
         """The accuracy that the library promises."""
-        return 1e-10 if self.model.iterative and self.method == "mle" else 1e-12
+        solved = self.model.iterative if self.method == "mle" else self.model.iterative_moments
+        return 1e-10 if solved else 1e-12
 
     def known(self, truth=None):
         values = dict(zip(self.family.parameters, truth or self.model.typical, strict=True))

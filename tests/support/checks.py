@@ -29,6 +29,8 @@ def assert_close(got, want, rtol, unit=0.0, what=""):
 
 def _unit(case, name, params):
     location = case.model.location
+    if name in case.model.signed:
+        return 1.0
     return params[case.family.parameters.index(location[1])] if name in location[:1] else 0.0
 
 
@@ -46,8 +48,25 @@ def assert_same_fit(case, got, want, what=""):
     assert np.array_equal(got.status, want.status), what
 
 
+def _with_maxima_missed(case, x, got, want, options):
+    """In a few tiny samples, the reference's starts lead to no maximum or to a lower one."""
+    ours, theirs = (
+        case.fit(x, errors="mark", **options | _fixed(params)).loglik for params in (got, want)
+    )
+    missed = np.isfinite(got).all(0) & (np.isnan(want).any(0) | (ours > theirs + 1e-9))
+    assert missed.sum() <= 1 + missed.size // 100
+    return np.where(missed, got, want)
+
+
+def _fixed(params):
+    usable = np.isfinite(params).all(0) & (params.scale > 0)
+    return {name: np.where(usable, value, 1.0) for name, value in params._asdict().items()}
+
+
 def assert_matches_reference(case, x, **options):
     got, want = case.estimate(x, **options), case.reference(x, **options)
+    if case.model.local and case.method == "mle" and case.free:
+        want = _with_maxima_missed(case, x, got, want, options)
     # The reference takes no care against cancellation, which grows with a solved shape.
     rtol = 1e-10
     if case.rtol > 1e-12:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import mpmath as mp
 
+from support.exact_extremes import reduced
+
 
 class Law(NamedTuple):
     tails: Callable  # (x, *parameters) -> (cdf, sf), for an x inside the support
@@ -88,6 +90,10 @@ def von_mises_tails(x, loc, kappa):
         )
     tail = area * step * mp.exp(kappa * mp.cos(start)) / (2 * mp.pi * mp.besseli(0, kappa))
     return (tail, 1 - tail) if turn < 0 else (1 - tail, tail)
+
+
+def logistic_tails(z):
+    return 1 / (1 + mp.exp(-z)), 1 / (1 + mp.exp(z))
 
 
 LAWS = {
@@ -186,5 +192,35 @@ LAWS = {
         lambda x, loc, scale: ((x - loc) / scale, (loc + scale - x) / scale),
         [(1, 2), (-1, 1), (0, 1e300), (0.1, 0.7)],
         (-1e-30, 1e-300),
+    ),
+    "gumbel": Law(
+        lambda x, loc, scale: hazard_tails(mp.exp((loc - x) / scale))[::-1],
+        [(1, 2), (-1e9, 1e-3), (-1e300, 1e299)],
+        (-20, 1e12),
+    ),
+    "logistic": Law(
+        lambda x, loc, scale: logistic_tails((x - loc) / scale),
+        [(1, 2), (1e9, 1e-3), (-1e300, 1e299)],
+        (-1e6, 1e12),
+    ),
+    "weibull": Law(
+        lambda x, shape, scale: hazard_tails((x / scale) ** shape),
+        [(1.7, 3), (0.03, 1e-100), (200, 1e9)],
+        (1e-300, 2e9),
+    ),
+    "log_logistic": Law(
+        lambda x, shape, scale: logistic_tails(shape * mp.log(x / scale)),
+        [(3.5, 2), (0.05, 1e-100), (1e9, 7)],
+        (1e-300, 1e300),
+    ),
+    "gev": Law(
+        lambda x, shape, loc, scale: hazard_tails(mp.exp(-reduced((x - loc) / scale, shape)))[::-1],
+        [(0.25, 0, 2), (0, 1, 2), (1e-12, 1e5, 3), (-0.25, 0, 0.5), (2, 0, 1)],
+        (1e12,),
+    ),
+    "generalized_pareto": Law(
+        lambda x, shape, scale: hazard_tails(reduced(x / scale, shape)),
+        [(0.3, 2), (0, 1e-200), (-1e-12, 3), (-0.25, 0.5), (4, 1e100)],
+        (1e-300, 1e12),
     ),
 }

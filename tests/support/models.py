@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import mpmath as mp
 import numpy as np
 
-from support import exact
+from support import exact, exact_extremes
 
 TINY = 1e-305
 
@@ -22,12 +22,15 @@ class Model:
     impossible: tuple = ()  # for each parameter, finite values that it cannot take
     rescale: Callable | None = None  # (c, *parameters) -> the parameters of c * x
     location: tuple = ()  # a location, and the scale in whose units it is accurate
+    signed: tuple = ()  # parameters without a unit that are accurate in absolute terms near 0
     irregular: tuple = ()  # parameters whose maximum is no root of the score
     needs: Callable = lambda method, known: True  # whether the method works with these known
     joint: Callable | None = None  # (sample, *parameters) -> log-likelihood of dependent draws
     discrete: bool = False
     circular: bool = False
     iterative: bool = False
+    iterative_moments: bool = False  # the other methods solve for a shape too
+    local: bool = False  # the MLE is the best local maximum, and small samples may have none
     summary: bool = True  # has `suffstats`
 
     def loglik(self, sample, *parameters):
@@ -73,6 +76,24 @@ def draw_angles(rng, size, loc, kappa):
     """Within [-pi, pi] if `loc` is, so that angles near either end wrap around."""
     x = loc + (rng.vonmises(0, kappa, size) if kappa < 1e5 else rng.normal(0, kappa**-0.5, size))
     return x - 2 * np.pi * np.sign(x) * (abs(x) > np.pi) * (abs(loc) <= np.pi)
+
+
+def gumbel_logpdf(x, loc, scale):
+    z = (x - loc) / scale
+    return -z - mp.exp(-z) - mp.log(scale)
+
+
+def logistic_logpdf(x, loc, scale):
+    z = abs(x - loc) / scale
+    return -z - 2 * mp.log1p(mp.exp(-z)) - mp.log(scale)
+
+
+def of_logs(logpdf):
+    return lambda x, shape, scale: logpdf(-mp.log(x / scale), 0, 1 / shape) - mp.log(x)
+
+
+def stretched(y, shape):
+    return np.expm1(shape * y) / shape if shape else y
 
 
 NOT_POSITIVE = (0.0, -1.0)
@@ -251,5 +272,86 @@ MODELS = {
         irregular=("population", "marked"),
         needs=lambda method, known: "marked" in known if method == "chapman" else bool(known),
         discrete=True,
+    ),
+    "gumbel": Model(
+        typical=(3.0, 2.0),
+        draw=lambda rng, size, loc, scale: loc + scale * rng.gumbel(size=size),
+        logpdf=gumbel_logpdf,
+        exact=exact_extremes.gumbel,
+        extreme=((0, 1), (-1e5, 1), (1e9, 0.01), (1e15, 1), (1e300, 1e290), (0, 1e307)),
+        impossible=((), NOT_POSITIVE),
+        rescale=lambda c, loc, scale: (c * loc, c * scale),
+        location=("loc", "scale"),
+        iterative=True,
+        summary=False,
+    ),
+    "logistic": Model(
+        typical=(3.0, 2.0),
+        draw=lambda rng, size, loc, scale: loc + scale * rng.logistic(size=size),
+        logpdf=logistic_logpdf,
+        exact=exact_extremes.logistic,
+        extreme=((0, 1), (-1e5, 1), (1e9, 0.01), (1e15, 1), (1e300, 1e290), (0, 1e307)),
+        impossible=((), NOT_POSITIVE),
+        rescale=lambda c, loc, scale: (c * loc, c * scale),
+        location=("loc", "scale"),
+        iterative=True,
+        summary=False,
+    ),
+    "weibull": Model(
+        typical=(0.9, 2.0),
+        draw=lambda rng, size, shape, scale: scale * np.exp(-rng.gumbel(size=size) / shape),
+        logpdf=of_logs(gumbel_logpdf),
+        exact=exact_extremes.weibull,
+        extreme=((0.03, 1), (1.7, 1), (12, 1e200), (200, 1e9), (1e7, 3), (1e13, 1e-9)),
+        outside=(0, -0.0, -1),
+        impossible=(NOT_POSITIVE, NOT_POSITIVE),
+        rescale=lambda c, shape, scale: (shape, c * scale),
+        iterative=True,
+        iterative_moments=True,
+        summary=False,
+    ),
+    "log_logistic": Model(
+        typical=(2.25, 2.0),
+        draw=lambda rng, size, shape, scale: scale * np.exp(-rng.logistic(size=size) / shape),
+        logpdf=of_logs(logistic_logpdf),
+        exact=exact_extremes.log_logistic,
+        extreme=((0.05, 1), (1.2, 1), (200, 1e200), (1e7, 3), (1e13, 1e-9)),
+        outside=(0, -0.0, -1),
+        impossible=(NOT_POSITIVE, NOT_POSITIVE),
+        rescale=lambda c, shape, scale: (shape, c * scale),
+        iterative=True,
+        iterative_moments=True,
+        summary=False,
+    ),
+    "gev": Model(
+        typical=(0.125, 3.0, 2.0),
+        draw=lambda rng, size, shape, loc, scale: (
+            loc + scale * stretched(rng.gumbel(size=size), shape)
+        ),
+        logpdf=exact_extremes.gev_logpdf,
+        exact=exact_extremes.gev,
+        signed=("shape",),
+        local=True,
+        extreme=((0, 0, 1), (-0.3, 1e5, 400), (1.25, 1e9, 1), (1e-9, 0, 1e306), (-0.7, 0, 1)),
+        impossible=((), (), NOT_POSITIVE),
+        rescale=lambda c, shape, loc, scale: (shape, c * loc, c * scale),
+        location=("loc", "scale"),
+        iterative=True,
+        iterative_moments=True,
+        summary=False,
+    ),
+    "generalized_pareto": Model(
+        typical=(0.25, 2.0),
+        draw=lambda rng, size, shape, scale: scale * stretched(rng.exponential(size=size), shape),
+        logpdf=exact_extremes.generalized_pareto_logpdf,
+        exact=exact_extremes.generalized_pareto,
+        signed=("shape",),
+        local=True,
+        extreme=((0, 1), (-0.4, 1e-8), (1e-9, 1e306), (1.5, 1), (-0.9, 1)),
+        outside=(-1, -5e-324),
+        impossible=((), NOT_POSITIVE),
+        rescale=lambda c, shape, scale: (shape, c * scale),
+        iterative=True,
+        summary=False,
     ),
 }

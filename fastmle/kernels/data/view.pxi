@@ -88,6 +88,22 @@ cdef void view_standardized(
     open_view(view, samples, standardize)
 
 
+cdef void take_shares(const Tile* tile, const vec* frame, vec* out) noexcept nogil:
+    cdef Py_ssize_t row
+    cdef Rows values = tile.values
+    cdef vec shrink = frame[0], shift = frame[1], width = frame[2]
+    for row in range(tile.rows):
+        out[row] = multiply_add(stream_row(values, row), shrink, shift) / width
+
+
+cdef void view_between(View* view, const Samples* samples, vec low, vec high) noexcept nogil:
+    """See (x - low) / (high - low), which is exactly 0 and 1 at the two ends."""
+    view.frame[0] = 1.0 / unit_of(high - low)
+    view.frame[1] = -low * view.frame[0]
+    view.frame[2] = multiply_add(high, view.frame[0], view.frame[1])
+    open_view(view, samples, take_shares)
+
+
 cdef void take_log_ratios(const Tile* tile, const vec* frame, vec* out) noexcept nogil:
     cdef Py_ssize_t row
     cdef Rows values = tile.values

@@ -45,6 +45,12 @@ cdef void sum_tilt(const Tile* tile, const Arguments* arguments, Sums* sums) noe
     fold(tile, tilt_term, arguments.values, sums, 0, 4)
 
 
+cdef vec log_lowered(vec raised) noexcept nogil:
+    cdef Split parts = split(raised)
+    parts.exponent = parts.exponent - <double>TILT_POWER
+    return log_of_parts(parts)
+
+
 cdef Tilt tilt_at(const View* view, vec low, vec rate, mask wanted) noexcept nogil:
     cdef Sums sums
     cdef Tilt tilt
@@ -53,10 +59,8 @@ cdef Tilt tilt_at(const View* view, vec low, vec rate, mask wanted) noexcept nog
     scan_view(view, sum_tilt, arguments, 2, wanted, &sums)
     cdef vec share = 1.0 / sum_at(&sums, 0)
     cdef vec square = sum_at(&sums, 2) * share
-    cdef Split mass = split(mean_at(view.samples, &sums, 0))
-    mass.exponent = mass.exponent - <double>TILT_POWER
     tilt.rate = rate
-    tilt.log_mass = log_of_parts(mass)
+    tilt.log_mass = log_lowered(mean_at(view.samples, &sums, 0))
     tilt.mean = -sum_at(&sums, 1) * share
     tilt.variance = square - tilt.mean * tilt.mean
     tilt.third = -sum_at(&sums, 3) * share - tilt.mean * (square + 2.0 * tilt.variance)
@@ -79,13 +83,11 @@ cdef struct RateSearch:
 
 cdef Tangent gumbel_equation(vec rate, mask active, void* context) noexcept nogil:
     """mean(z (1 - exp(-z))) = 1, with the best shift for this rate if the shift is free."""
-    cdef int k
     cdef vec mass
     cdef RateSearch* search = <RateSearch*>context
     cdef const Line* line = search.line
     cdef Tilt tilt = tilt_at(search.view, line.low, rate, active)
-    for k in range(<int>(sizeof(Tilt) // sizeof(vec))):
-        (<vec*>&search.last)[k] = select(active, (<vec*>&tilt)[k], (<vec*>&search.last)[k])
+    blend_vectors(active, &tilt, &search.last, sizeof(Tilt))
     cdef vec first = tilt.mean + rate * line.low, second = tilt.variance, third = tilt.third
     if not line.free_shift:
         mass = exp(smaller(tilt.log_mass - rate * line.low, 100.0))

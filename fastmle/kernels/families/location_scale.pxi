@@ -32,6 +32,19 @@ cdef void sum_sizes(const Tile* tile, const Arguments* _arguments, Sums* sums) n
     fold(tile, size_term, NULL, sums, 0, 3)
 
 
+cdef void find_least_positive(const Tile* tile, Sums* sums) noexcept nogil:
+    """Set `sums.low` to the least value above 0, or to infinity."""
+    cdef Py_ssize_t row
+    cdef vec u, least = vec(INFINITY)
+    for row in range(tile.rows):
+        u = row_of(tile.values, row)
+        if tile.weighted:
+            u = select(row_of(tile.weights, row) == 0.0, 0.0, u)
+        least = smaller(least, select(u > 0.0, u, INFINITY))
+    sums.low = sums.high = least
+    sums.used |= BOUNDS
+
+
 cdef void solve_line(
     const Standard* standard, const View* view, mask where, Fitting* fit, Line* line
 ) noexcept nogil:

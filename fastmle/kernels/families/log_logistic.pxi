@@ -40,4 +40,9 @@ cdef void solve_log_logistic(const Summary* data, Fitting* fit) noexcept nogil:
     fit_shape_scale(&LOGISTIC, data, fit)
 
 
+cdef vec apply_log_logistic_log_mean(const vec* operands) noexcept nogil:
+    return log_logistic_log_mean(operands[0])
+
+
+register_pointwise("log_logistic_log_mean", apply_log_logistic_log_mean)
 register("log_logistic", ("mle", "moments"), log_logistic_needs, solve_log_logistic)

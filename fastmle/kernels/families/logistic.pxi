@@ -1,3 +1,8 @@
+cdef extern from *:
+    const double WIDE "80.0"  # in scales: the tails from both sides of such a gap are below 1e-17
+    const double BALANCED "1e-14"  # two halves of the weight that differ by less are equal
+
+
 cdef struct LogisticCurve:
     # The standard log-density is -distance - 2 ln(divisor), with the slope side * (2 tail - 1).
     # The parts stay apart because sums of them can be exact, or spare a logarithm a value.
@@ -45,6 +50,23 @@ cdef void sum_logistic_slopes(
     fold_with_log(tile, logistic_slopes_term, arguments.values, sums, 8)
 
 
+cdef inline void bridged_term(const Point* point, const vec* arguments, vec* out) noexcept nogil:
+    cdef Point moved
+    moved.x = select(point.x > 0.0, (point.x - arguments[2]) + arguments[3], point.x)
+    logistic_slopes_term(&moved, arguments, out)
+
+
+cdef void sum_bridged(const Tile* tile, const Arguments* arguments, Sums* sums) noexcept nogil:
+    fold_with_log(tile, bridged_term, arguments.values, sums, 8)
+
+
+cdef struct Bridge:
+    # A view in which the gap from 0 to the next value may be narrowed.
+    const View* view
+    vec gap
+    vec narrowed
+
+
 cdef void logistic_surface(
     const vec* point, mask active, void* context, Surface* surface
 ) noexcept nogil:
@@ -52,12 +74,17 @@ cdef void logistic_surface(
     cdef int k
     cdef Sums sums
     cdef vec[8] means
-    cdef const View* view = <const View*>context
+    cdef vec[4] arguments
+    cdef const Bridge* bridge = <const Bridge*>context
     cdef vec shift = point[0], rate = point[1], scale = 1.0 / rate
-    cdef vec share = 1.0 / view.samples.count
-    scan_view(view, sum_logistic_slopes, point, 2, active, &sums)
+    cdef vec share = 1.0 / bridge.view.samples.count
+    cdef Statistic statistic = sum_bridged if any_of(bridge.gap > 0.0) else sum_logistic_slopes
+    arguments[0], arguments[1] = shift, rate
+    arguments[2], arguments[3] = bridge.gap, bridge.narrowed
+    scan_view(bridge.view, statistic, arguments, 4, active, &sums)
     for k in range(8):
         means[k] = sum_at(&sums, k) * share
+    means[2] = select(magnitude(means[2]) < BALANCED, 0.0, means[2])
     surface.value = log(rate) - means[1] - 2.0 * means[0]
     surface.gradient[0] = means[2] - 2.0 * means[3]
     surface.gradient[1] = (1.0 - means[1] - shift * means[2]) * scale + 2.0 * means[4]
@@ -71,28 +98,67 @@ cdef mask has_positive_rate(const vec* point, void* _context) noexcept nogil:
     return point[1] > 0.0
 
 
+cdef inline void side_term(const Point* point, const vec* _arguments, vec* out) noexcept nogil:
+    out[0] = select(point.x > 0.0, 1.0, -1.0)
+
+
+cdef void sum_sides(const Tile* tile, const Arguments* _arguments, Sums* sums) noexcept nogil:
+    fold(tile, side_term, NULL, sums, 0, 1)
+    find_least_positive(tile, sums)
+
+
+cdef void narrow_middle_gap(Bridge* bridge, vec rate, mask where) noexcept nogil:
+    """Where half the weight lies on each side of a wide gap, keep the tails from underflowing.
+
+    The maximum is then where the two tails balance, at a distance from the gap's middle that does
+    not depend on its width.
+    """
+    cdef Sums sums
+    scan_view(bridge.view, sum_sides, NULL, 0, where, &sums)
+    where = where & (magnitude(mean_at(bridge.view.samples, &sums, 0)) < BALANCED)
+    where = where & (sums.low * rate > WIDE)
+    bridge.gap = select(where, sums.low, 0.0)
+    bridge.narrowed = select(where, WIDE / rate, 0.0)
+
+
 cdef void solve_logistic_line(
     const View* view, mask where, Fitting* fit, Line* line
 ) noexcept nogil:
     cdef Peak peak
+    cdef Bridge bridge = Bridge(view, vec(0.0), vec(0.0))
+    cdef unsigned free = line.free_shift | line.free_rate << 1
     cdef Problem problem = Problem(
-        logistic_surface,
-        has_positive_rate,
-        <void*>view,
-        line.free_shift | line.free_rate << 1,
-        INFINITY,
-        3e-6,
+        logistic_surface, has_positive_rate, &bridge, free, INFINITY, 3e-6
     )
-    peak.point[0] = peak.point[2] = vec(0.0)
-    peak.point[1] = 2.0 * LN2 / line.mean_size if line.free_rate else line.rate
+    if line.free_rate:
+        line.rate = 2.0 * LN2 / line.mean_size
+    else:
+        narrow_middle_gap(&bridge, line.rate, where)
+    peak.point[0] = 0.5 * bridge.narrowed * line.rate
+    peak.point[1], peak.point[2] = line.rate, vec(0.0)
     climb(fit, &problem, where, &peak)
-    line.shift, line.rate, line.loglik = peak.point[0], peak.point[1], peak.value
+    line.shift = peak.point[0] + 0.5 * (bridge.gap - bridge.narrowed) * line.rate
+    line.rate, line.loglik = peak.point[1], peak.value
 
 
-cdef vec logistic_anchor(const Summary* data, const Fitting* _fit, bint of_logs) noexcept nogil:
+cdef vec logistic_anchor(const Summary* data, const Fitting* fit, bint of_logs) noexcept nogil:
+    """The mean; but under a known scale far below the spread, the estimate is near the median."""
+    cdef vec[2] middle
+    cdef mask wide
+    cdef vec mean = exp(data.logs.mean.value) if of_logs else data.values.mean.value
+    mean = clamp(mean, data.low, data.high)
+    if both_free(&fit.request):
+        return mean
     if of_logs:
-        return clamp(exp(data.logs.mean.value), data.low, data.high)
-    return data.values.mean.value
+        wide = fit.active & (log_ratio(data.high, data.low) * fit.params[0] > WIDE)
+    else:
+        wide = fit.active & (data.high - data.low > WIDE * fit.params[1])
+    if not any_of(wide):
+        return mean
+    straddle(fit.samples, 0.5 * fit.samples.count, middle)
+    select_at(fit.samples, wide, middle, 2)
+    # The one that the view sees as the lower.
+    return select(wide, middle[<int>of_logs], mean)
 
 
 cdef Standard LOGISTIC = Standard(solve_logistic_line, logistic_anchor, sum_logistic)

@@ -52,4 +52,9 @@ cdef void solve_weibull(const Summary* data, Fitting* fit) noexcept nogil:
     fit_shape_scale(&GUMBEL, data, fit)
 
 
+cdef vec apply_weibull_variation(const vec* operands) noexcept nogil:
+    return weibull_variation(operands[0])
+
+
+register_pointwise("weibull_variation", apply_weibull_variation)
 register("weibull", ("mle", "moments"), shape_scale_needs, solve_weibull)

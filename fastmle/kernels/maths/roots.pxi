@@ -67,6 +67,7 @@ cdef inline vec find_root(
             -tangent.value / tangent.slope,
             select(tangent.value > 0.0, 2.0, -2.0),
         )
+        step = select(tangent.value == 0.0, 0.0, step)
         proposal = grow(x, step)
         done = magnitude(step) < last_step
         inside = done | ((proposal > low) & (proposal < high))

@@ -117,3 +117,10 @@ cdef inline vec clamp(vec x, vec low, vec high) noexcept nogil:
 cdef inline mask first_lanes(Py_ssize_t count) noexcept nogil:
     cdef double[8] index = [0, 1, 2, 3, 4, 5, 6, 7]
     return load(&index[0]) < <double>count
+
+
+cdef inline void blend_vectors(mask where, const void* new, void* old, size_t size) noexcept nogil:
+    """Overwrite some lanes of a struct that is all vectors."""
+    cdef size_t k
+    for k in range(size // sizeof(vec)):
+        (<vec*>old)[k] = select(where, (<const vec*>new)[k], (<vec*>old)[k])

@@ -1,0 +1,1 @@
+"""Do the fits reach the maximum? Random samples of many sizes and units, against a search."""

@@ -1,0 +1,73 @@
+# The samplers of the extreme-value and logistic families, each a function of one simple variate.
+
+
+cdef void gumbels(Source* source, vec* out, int count) noexcept nogil:
+    exponentials(source, out, count)
+    derived(minus_log, parameter_of(out, -1), out, count)
+
+
+cdef inline vec log_odds(vec uniform) noexcept nogil:
+    return minus_log((1.0 - uniform) / uniform)
+
+
+cdef void logistics(Source* source, vec* out, int count) noexcept nogil:
+    uniforms(source, out, count)
+    derived(log_odds, parameter_of(out, -1), out, count)
+
+
+cdef void draw_gumbel(Source* source, Given given, vec* out, int count) noexcept nogil:
+    gumbels(source, out, count)
+    transform(located, given, out, count)
+
+
+cdef void draw_logistic(Source* source, Given given, vec* out, int count) noexcept nogil:
+    logistics(source, out, count)
+    transform(located, given, out, count)
+
+
+cdef inline vec inverse_power(vec variate, vec shape, vec scale, vec _c) noexcept nogil:
+    return positive(scale * exp(-variate / shape))
+
+
+cdef void draw_weibull(Source* source, Given given, vec* out, int count) noexcept nogil:
+    gumbels(source, out, count)
+    transform(inverse_power, given, out, count)
+
+
+cdef void draw_log_logistic(Source* source, Given given, vec* out, int count) noexcept nogil:
+    logistics(source, out, count)
+    transform(inverse_power, given, out, count)
+
+
+cdef inline vec stretched(vec variate, vec shape) noexcept nogil:
+    """(exp(shape variate) - 1) / shape."""
+    cdef Split parts = reduce_exp(shape * variate)
+    cdef vec whole = times_power_of_two(parts.mantissa + 1.0, parts.exponent) - 1.0
+    cdef vec excess = select(parts.exponent == 0.0, parts.mantissa, whole)
+    return select(magnitude(shape) < 1e-100, variate, excess / shape)
+
+
+cdef inline vec gev(vec gumbel, vec shape, vec loc, vec scale) noexcept nogil:
+    return multiply_add(stretched(gumbel, shape), scale, loc)
+
+
+cdef void draw_gev(Source* source, Given given, vec* out, int count) noexcept nogil:
+    gumbels(source, out, count)
+    transform(gev, given, out, count)
+
+
+cdef inline vec generalized_pareto(vec exponential, vec shape, vec scale, vec _c) noexcept nogil:
+    return stretched(exponential, shape) * scale
+
+
+cdef void draw_generalized_pareto(Source* source, Given given, vec* out, int count) noexcept nogil:
+    exponentials(source, out, count)
+    transform(generalized_pareto, given, out, count)
+
+
+register("gumbel", draw_gumbel)
+register("logistic", draw_logistic)
+register("weibull", draw_weibull)
+register("log_logistic", draw_log_logistic)
+register("gev", draw_gev)
+register("generalized_pareto", draw_generalized_pareto)
