@@ -35,11 +35,17 @@ class Estimation:
     """The plan and the result arrays of one call."""
 
     def __init__(
-        self, model: Model[Any], method: str, given: Mapping[str, Constraint], loglik: bool
+        self,
+        model: Model[Any],
+        method: str,
+        given: Mapping[str, Constraint],
+        loglik: bool,
+        incomplete: bool = False,
     ) -> None:
         self.model = model
         self.loglik = loglik
-        self.plan = model.plan(method, loglik, *given)
+        plan = model.incomplete_plan if incomplete else model.plan
+        self.plan = plan(method, loglik, *given)
         self.constraints = Constraints(given, model.domains, model.per_value)
         model.check_together(self.constraints.known)
         if sets := self.constraints.sets:
@@ -47,7 +53,7 @@ class Estimation:
                 raise ValueError(
                     f"OneOf picks by likelihood, so it needs method='mle', not {method!r}"
                 )
-            self.plan = model.plan(method, True, *given).choosing(sets, self.constraints.choices())
+            self.plan = plan(method, True, *given).choosing(sets, self.constraints.choices())
 
     def prepare(
         self, job: engine.Job, grid: Grid, *, count: bool, as_given: Mapping[str, NDArray[Any]]
@@ -149,7 +155,7 @@ def start_job(
     count: bool = False,
 ) -> tuple[Estimation, Samples, engine.Data]:
     """Check the input and allocate the outputs, leaving `Estimation.job` ready to run."""
-    estimation = Estimation(model, method, given, loglik)
+    estimation = Estimation(model, method, given, loglik, is_incomplete(x, options))
     samples = as_samples(x, options)
     as_given = {}
     if (name := model.per_value) and attach_trials(samples, name, given[name], model.domains[name]):

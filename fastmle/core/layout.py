@@ -214,26 +214,32 @@ class Samples:
 
     def for_kernels(self) -> engine.Data:
         """Describe the arrays to the kernels, without copying them."""
-        arrays = [self.values, self.weights, self.trials, *self.masks]
+        bounds = [self.bounds.get(name) for name in ("partner", "low", "high")]
+        arrays = [self.values, self.weights, self.trials, *bounds, *self.masks]
         within = self._within
         if not self.length:
             # The kernels take at least one value, so give them one that does not count.
             nothing = np.zeros(())
-            arrays, within = [nothing, nothing, None if self.trials is None else nothing], []
-        strides = [[0] * len(self.shape) if a is None else self._strides(a) for a in arrays]
+            arrays = [nothing, nothing, None if self.trials is None else nothing, None, None, None]
+            within = []
+        absent = [0] * len(self.shape)
+        strides = [absent if a is None else self._strides(a) for a in arrays]
         samples, values = self._joined(self._between, strides), self._joined(within, strides)
-        x, weights, trials, *masks = (
+        x, weights, trials, partner, low, high, *masks = (
             None
             if array is None
             else (array, tuple([steps[a] for a in samples]), tuple([steps[a] for a in values]))
             for array, steps in zip(arrays, strides, strict=True)
         )
         omit_nan = self.options.nan_policy == "omit" and any(
-            array is not None and array.dtype.kind == "f" for array in arrays[:3]
+            array is not None and array.dtype.kind == "f" for array in arrays[:6]
         )
-        return engine.Data(
+        data = engine.Data(
             tuple(samples.values()), tuple(values.values()), x, weights, trials, masks, omit_nan
         )
+        if self.bounds:
+            data.set_bounds((partner, low, high), self.open_end)
+        return data
 
     def run(self, job: Task, data: engine.Data) -> None:
         """Run a job on threads: a share of the samples each, or of the values if those are many."""

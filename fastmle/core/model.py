@@ -66,6 +66,7 @@ class Model(Generic[P]):
         self.has_limit = has_limit
         self.drawn_from = drawn_from
         self.plan = cache(self._plan)
+        self.incomplete_plan = cache(self._incomplete_plan)
 
     def check_names(self, names: Iterable[str]) -> None:
         """Raise unless all of these are parameters."""
@@ -111,6 +112,15 @@ class Model(Generic[P]):
         self.check_known(method, known)
         free = [name for name in self.parameters if name not in known]
         return self.bare_plan(self.methods.index(method) if self.methods else 0, free, loglik)
+
+    def _incomplete_plan(self, _method: str, loglik: bool, *known: str) -> engine.Plan:
+        assert self.incomplete_kernel is not None
+        free = [name for name in self.parameters if name not in known]
+        # A bound may lie outside the support, so this kernel checks the data itself.
+        anything = Domain(extended=True)
+        return engine.Plan(
+            self.incomplete_kernel, anything, self.domains, self.Params, 0, free, loglik
+        )
 
     def bare_plan(
         self, method: int, free: Collection[str], loglik: bool, more_needs: int = 0

@@ -80,4 +80,12 @@ include "families/extremes/complete.pxi"
 include "families/gev.pxi"
 include "families/generalized_pareto.pxi"
 
+include "incomplete/evidence.pxi"
+include "incomplete/census.pxi"
+include "incomplete/curves.pxi"
+include "incomplete/term.pxi"
+include "incomplete/exponential.pxi"
+include "incomplete/ascent.pxi"
+include "incomplete/families.pxi"
+
 VECTOR_LANES = LANES

@@ -125,6 +125,8 @@ cdef inline void write_fit(
                     report.not_unique |= 1 << k
     if all_of(fit.status == <double>OK):
         return
+    if out.n.data != NULL:
+        write_column(&out.n, first, lanes, select(fit.status == <double>INVALID, NAN, data.count))
     if out.status != NULL:
         for k in range(lanes):
             out.status[first + k] = <int8_t>(<double*>&fit.status)[k]

@@ -7,7 +7,7 @@ cnp.import_array()
 
 cdef enum:
     MAX_AXES = 64
-    MAX_MASKS = 2
+    MAX_MASKS = 5
     # Vectors in a tile: a tile and its weights stay in the first-level cache.
     TILE_ROWS = 256
     # Vectors read between spells of arithmetic, short enough that memory never falls idle.
@@ -20,6 +20,13 @@ cdef enum:
     # Rows that lie further apart than this are read in strips, few enough to prefetch them all.
     WIDE_BYTES = 256
     STRIP_ROWS = 32
+
+cdef enum:
+    # The bounds of incomplete data: an upper end or a censoring flag, and the truncation's limits.
+    PARTNER
+    LOW
+    HIGH
+    BOUND_COUNT
 
 
 cdef struct Axes:
@@ -47,7 +54,9 @@ cdef struct Source:
     Operand data
     Operand weights
     Operand trials
-    Operand[MAX_MASKS] masks
+    Operand[BOUND_COUNT] bounds
+    Operand[MAX_MASKS] masks  # those that are there come first
+    double open_end  # of a flagged value's span, or 0 if the partner is its upper end
     bint omit_nan
     void* threads  # the `Data` whose threads share each long scan, or NULL
     # The rest is set by `arrange`.
@@ -130,6 +139,8 @@ cdef void start_matrix(
     source.weights.data = source.trials.data = NULL
     for i in range(MAX_MASKS):
         source.masks[i].data = NULL
+    for i in range(BOUND_COUNT):
+        source.bounds[i].data = NULL
     source.omit_nan = False
     source.threads = NULL
 
@@ -206,6 +217,14 @@ cdef class Data:
     cdef const Source* source_at(self, Py_ssize_t _sample, Source* _room) noexcept nogil:
         """The source of a sample and of those after it, up to that source's `count`."""
         return &self.source
+
+    def set_bounds(self, bounds, double open_end):
+        """Add the partner, low and high of censored or truncated data, each strided or None."""
+        cdef int i
+        self.arrays += (bounds,)
+        self.source.open_end = open_end
+        for i in range(BOUND_COUNT):
+            set_operand(&self.source.bounds[i], &self.source, bounds[i])
 
     @property
     def panel(self):

@@ -27,6 +27,7 @@ cdef struct Tile:
     Rows trials
     bint weighted
     bint repeats  # whether weights other than 0 and 1 can occur
+    Window window  # for the few statistics that read the source's bounds
 
 
 cdef struct Buffers:
@@ -242,6 +243,11 @@ cdef void load_weights(
             for row in range(rows):
                 out[row] = select(row_of(hidden, row) == 0.0, stream_row(weights, row), 0.0)
             weights = buffered(out)
+    for i in range(BOUND_COUNT if source.omit_nan else 0):
+        if source.bounds[i].data != NULL:
+            hidden = read(&source.bounds[i], source, window, buffers.trials)
+            for row in range(rows):
+                out[row] = select(is_nan(row_of(hidden, row)), 0.0, out[row])
     if is_padded(window):
         out[0] = select(first_lanes(window.length), row_of(weights, 0), 0.0)
         weights = buffered(out)
@@ -266,6 +272,7 @@ cdef inline void load_tile(
     if is_padded(window):
         buffers.values[0] = buffers.weights[0] = buffers.trials[0] = vec(0.0)
     tile.values = read_inline(&source.data, source, window, buffers.values)
+    tile.window = window[0]
     tile.repeats = source.weights.data != NULL
     tile.weighted = source.weighted or is_padded(window)
     if tile.weighted:

@@ -1,0 +1,99 @@
+# The standard distributions. Each gives, with two derivatives in z, the log-density where `exact`,
+# else the log-probability above z where `above`, else that below z. None underflows in a tail.
+
+ctypedef Curve (*Curves)(vec z, mask exact, mask above) noexcept nogil
+
+# The normal's hazard less t, for t >= 0, as top(t) / (1 + t bottom(t)): a least-squares fit of the
+# relative error on the whole half line, where it stays below 2e-15.
+cdef double[10] EXCESS_TOP
+EXCESS_TOP[:] = [
+    0.7978845608028646, 1.0647579378299283, 0.7175599941745914, 0.3130784647933576,
+    0.09637293787654685, 0.02159515040674495, 0.0035206552431874994, 0.0004042312149007439,
+    2.9942996856281046e-05, 1.1127245989715934e-06,
+]
+cdef double[10] EXCESS_BOTTOM
+EXCESS_BOTTOM[:] = [
+    1.7899057528136422, 1.577884331708499, 0.8904382955073898, 0.35389016219802893,
+    0.10323458899726408, 0.022396936514676117, 0.0035805412366114488, 0.0004064566641003656,
+    2.994299685627728e-05, 1.1127245989715949e-06,
+]
+
+
+cdef inline vec fading_exp(vec x) noexcept nogil:
+    """exp(x) for x <= 0, which stops short of underflow."""
+    return raised_exp(larger(x, -700.0), 0.0)
+
+
+cdef inline vec log_near_one(vec ratio, vec excess) noexcept nogil:
+    """As `near_one`, for a ratio that is a normal number."""
+    cdef Split parts = split_normal(ratio)
+    cdef vec f = select(parts.exponent == 0.0, excess, parts.mantissa - 1.0)
+    return multiply_add(parts.exponent, LN2, f - gap_near_one(f))
+
+
+cdef inline Curve normal_curves(vec z, mask exact, mask above) noexcept nogil:
+    cdef vec log_density = multiply_add(-0.5 * z, z, -0.5 * LN_2PI)
+    if all_of(exact):
+        return Curve(log_density, -z, vec(1.0))
+    cdef vec out = select(above, z, -z)
+    cdef vec t = smaller(magnitude(z), 1e25)
+    cdef vec excess = polynomial(t, EXCESS_TOP, 10) / multiply_add(
+        t, polynomial(t, EXCESS_BOTTOM, 10), 1.0
+    )
+    cdef vec hazard = magnitude(z) + excess
+    cdef vec density = fading_exp(log_density)
+    cdef vec tail = density / hazard
+    cdef mask far = out > 0.0
+    cdef vec ratio = select(far, hazard, 1.0 - tail)
+    cdef vec logarithm = log_near_one(ratio, select(far, hazard - 1.0, -tail))
+    cdef vec fall = select(far, hazard, density / (1.0 - tail))
+    return Curve(
+        select(exact, log_density, select(far, log_density - logarithm, logarithm)),
+        select(exact, -z, select(above, -fall, fall)),
+        select(exact, 1.0, select(far, (t + excess) * excess, fall * (fall + t))),
+    )
+
+
+cdef inline Curve logistic_curves(vec z, mask exact, mask above) noexcept nogil:
+    cdef vec distance = magnitude(z)
+    cdef vec odds = fading_exp(-distance)
+    cdef vec tail = odds / (1.0 + odds)
+    cdef vec density = multiply_add(-tail, tail, tail)
+    cdef vec logarithm = log_near_one(1.0 + odds, odds)
+    cdef vec below_z = select(z < 0.0, tail, 1.0 - tail)
+    cdef vec above_z = select(z < 0.0, 1.0 - tail, tail)
+    return Curve(
+        -logarithm - select(exact, distance + logarithm, larger(select(above, z, -z), 0.0)),
+        select(exact, above_z - below_z, select(above, -below_z, above_z)),
+        select(exact, density + density, density),
+    )
+
+
+cdef Curve below_least_gumbel(vec z, vec hazard) noexcept nogil:
+    hazard = smaller(hazard, 700.0)
+    cdef vec survival = exp(-hazard)
+    cdef vec mass = -expm1(-hazard)
+    cdef vec slope = hazard * survival / mass
+    cdef vec value = select(z < -700.0, z, log_near_one(mass, -survival))
+    return Curve(value, slope, slope * (slope + hazard - 1.0))
+
+
+cdef inline Curve least_gumbel_curves(vec z, mask exact, mask above) noexcept nogil:
+    """The Gumbel distribution for minima, which is that of a Weibull's logarithm."""
+    cdef Curve other
+    cdef vec hazard = select(z > 700.0, INFINITY, raised_exp(larger(z, -700.0), 0.0))
+    cdef Curve curve = Curve(
+        select(exact, z, 0.0) - hazard, select(exact, 1.0, 0.0) - hazard, hazard
+    )
+    cdef mask below = ~(exact | above)
+    if any_of(below):
+        other = below_least_gumbel(z, hazard)
+        curve.value = select(below, other.value, curve.value)
+        curve.slope = select(below, other.slope, curve.slope)
+        curve.bend = select(below, other.bend, curve.bend)
+    return curve
+
+
+cdef inline Curve gumbel_curves(vec z, mask exact, mask above) noexcept nogil:
+    cdef Curve curve = least_gumbel_curves(-z, exact, ~above)
+    return Curve(curve.value, -curve.slope, curve.bend)

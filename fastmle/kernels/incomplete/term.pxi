@@ -1,0 +1,164 @@
+# The one term for every standard distribution of z = rate * u - shift: the log-probability of a
+# span, or the log-density of z at an exact value, less the log-probability of the limits.
+
+cdef extern from *:
+    # A span over which the log-density changes by less than this is integrated, to rounding.
+    const double NARROW "0.02"
+    const double GAUSS_NODE "0.3872983346207417"  # of the three-point rule, in widths
+
+
+cdef struct Slopes:
+    vec value
+    vec by_shift
+    vec by_rate
+    vec shift_shift  # minus the second derivatives
+    vec shift_rate
+    vec rate_rate
+
+
+cdef inline Slopes slopes_at(Curve curve, vec u) noexcept nogil:
+    cdef vec cross = curve.bend * u
+    return Slopes(curve.value, -curve.slope, curve.slope * u, curve.bend, -cross, cross * u)
+
+
+cdef inline void add_slopes(Slopes* total, mask where, vec factor, Slopes part) noexcept nogil:
+    total.value = add_where(where, total.value, factor * part.value)
+    total.by_shift = add_where(where, total.by_shift, factor * part.by_shift)
+    total.by_rate = add_where(where, total.by_rate, factor * part.by_rate)
+    total.shift_shift = add_where(where, total.shift_shift, factor * part.shift_shift)
+    total.shift_rate = add_where(where, total.shift_rate, factor * part.shift_rate)
+    total.rate_rate = add_where(where, total.rate_rate, factor * part.rate_rate)
+
+
+cdef inline Slopes no_slopes() noexcept nogil:
+    cdef vec zero = vec(0.0)
+    return Slopes(zero, zero, zero, zero, zero, zero)
+
+
+cdef inline Slopes squared(vec by_shift, vec by_rate) noexcept nogil:
+    """The outer product of a gradient, as second derivatives."""
+    cdef vec zero = vec(0.0)
+    return Slopes(zero, zero, zero, by_shift * by_shift, by_shift * by_rate, by_rate * by_rate)
+
+
+cdef Slopes integrate(Curves curves, const Span* span, const vec* line) noexcept nogil:
+    """A narrow span as a mixture of three exact values, since its tails would cancel."""
+    cdef int k
+    cdef vec u, mass = vec(0.0), scale = 1.0 / line[1]
+    cdef vec[3] shares
+    cdef Slopes[3] nodes
+    cdef Slopes total = no_slopes()
+    cdef mask every = every_lane()
+    for k in range(3):
+        u = multiply_add(span.width, 0.5 + (k - 1) * GAUSS_NODE, span.lower)
+        nodes[k] = slopes_at(curves(multiply_add(u, line[1], -line[0]), every, every), u)
+    for k in range(3):
+        shares[k] = vec(8.0) if k == 1 else 5.0 * fading_exp(nodes[k].value - nodes[1].value)
+        mass = mass + shares[k]
+    for k in range(3):
+        shares[k] = shares[k] / mass
+        add_slopes(&total, every, shares[k], nodes[k])
+    for k in range(3):
+        add_slopes(
+            &total,
+            every,
+            -shares[k],
+            squared(nodes[k].by_shift - total.by_shift, nodes[k].by_rate - total.by_rate),
+        )
+    total.value = nodes[1].value + log(mass * (1.0 / 18.0) * line[1]) + log(span.width)
+    total.by_rate = total.by_rate + scale
+    total.rate_rate = total.rate_rate + scale * scale
+    return total
+
+
+cdef void close_span(
+    Curves curves, const Span* span, const vec* line, mask closed, mask above, Slopes* tail
+) noexcept nogil:
+    """Where a span has two ends, take from the tail at one end that at the other."""
+    cdef int k
+    cdef Slopes far, other
+    cdef vec u, ratio, rest, odds
+    cdef mask narrow = closed & (line[1] * span.width * (1.0 + magnitude(tail.by_shift)) < NARROW)
+    cdef mask wide = closed & ~narrow
+    if any_of(wide):
+        u = select(above, span.upper, span.lower)
+        far = slopes_at(curves(multiply_add(u, line[1], -line[0]), ~wide, above), u)
+        ratio = far.value - tail.value
+        wide = wide & (ratio > -700.0)
+        ratio = fading_exp(ratio)
+        rest = 1.0 - ratio
+        odds = ratio / rest
+        other = tail[0]
+        add_slopes(&other, wide, vec(-1.0), far)
+        other.value = vec(0.0)
+        add_slopes(tail, wide, odds, other)
+        add_slopes(tail, wide, odds * (1.0 + odds), squared(other.by_shift, other.by_rate))
+        tail.value = add_where(wide, tail.value, log_near_one(rest, -ratio))
+    if any_of(narrow):
+        other = integrate(curves, span, line)
+        for k in range(6):
+            (<vec*>tail)[k] = select(narrow, (<vec*>&other)[k], (<vec*>tail)[k])
+
+
+cdef inline Slopes span_slopes(Curves curves, Span span, const vec* line) noexcept nogil:
+    """For a span with at least one finite end; `line` is the shift and the rate."""
+    cdef Slopes spilled
+    cdef Span whole
+    cdef mask exact = span.width == 0.0
+    cdef mask closed = ~exact & (span.width < INFINITY)
+    # The smaller tail that holds the span is the one that keeps its digits.
+    cdef mask above = (span.lower + span.upper) * line[1] > line[0] + line[0]
+    above = above | (span.upper == INFINITY)
+    cdef vec u = select(above, span.lower, span.upper)
+    cdef Slopes slopes = slopes_at(curves(multiply_add(u, line[1], -line[0]), exact, above), u)
+    if any_of(closed):
+        spilled, whole = slopes, span
+        close_span(curves, &whole, line, closed, above, &spilled)
+        slopes = spilled
+    return slopes
+
+
+cdef Slopes limits_slopes(Curves curves, const Span* limits, const vec* line) noexcept nogil:
+    return span_slopes(curves, limits[0], line)
+
+
+cdef inline void tally_slopes(
+    Curves curves, const Evidence* evidence, const vec* line, Sums* sums
+) noexcept nogil:
+    cdef Py_ssize_t row
+    cdef Span limits, last = Span(vec(NAN), vec(NAN), vec(NAN))
+    cdef Slopes term, chance, total = no_slopes()
+    cdef vec weight
+    cdef mask limited
+    for row in range(evidence.rows):
+        weight = evidence.weights[row]
+        term = span_slopes(curves, span_at(&evidence.seen, row), line)
+        if evidence.limited:
+            limits = span_at(&evidence.limits, row)
+            limited = (limits.lower > -INFINITY) | (limits.upper < INFINITY)
+            # Limits are most often the same for a whole sample.
+            if any_of(limited & ~((limits.lower == last.lower) & (limits.upper == last.upper))):
+                last = limits
+                chance = limits_slopes(curves, &last, line)
+            add_slopes(&term, limited, vec(-1.0), chance)
+        add_slopes(&total, weight != 0.0, weight, term)
+    term = total
+    set_sums(sums, <const vec*>&term, 6)
+
+
+cdef void tally_normal(const Evidence* evidence, const Arguments* line, Sums* sums) noexcept nogil:
+    tally_slopes(normal_curves, evidence, line.values, sums)
+
+
+cdef void tally_logistic(
+    const Evidence* evidence, const Arguments* line, Sums* sums
+) noexcept nogil:
+    tally_slopes(logistic_curves, evidence, line.values, sums)
+
+
+cdef void tally_gumbel(const Evidence* evidence, const Arguments* line, Sums* sums) noexcept nogil:
+    tally_slopes(gumbel_curves, evidence, line.values, sums)
+
+
+cdef void tally_weibull(const Evidence* evidence, const Arguments* line, Sums* sums) noexcept nogil:
+    tally_slopes(least_gumbel_curves, evidence, line.values, sums)
