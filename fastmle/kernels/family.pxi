@@ -35,6 +35,7 @@ cdef struct Fitting:
     vec[MAX_PARAMETERS] params
     vec status
     vec loglik  # per unit of weight; set if requested, and wherever it is unbounded
+    vec unreached  # may be set where NO_MLE: the supremum of `loglik`, which others have to beat
     vec limit  # with the log-likelihood: what a family at the boundary needs beyond `params`
     vec[MAX_PARAMETERS] lowest  # the ends of the set of maximizers, where NOT_UNIQUE
     vec[MAX_PARAMETERS] highest

@@ -98,6 +98,8 @@ cdef void choose(const Summary* data, const Recipe* recipe, Fitting* best) noexc
     cdef Fitting trial, start = best[0]
     cdef mask better, tied, usable
     cdef mask lost = no_lane()
+    cdef vec unreached = vec(-INFINITY)
+    start.unreached = unreached
     best.status = vec(<double>INVALID)
     best.loglik = vec(-INFINITY)
     for choice in range(recipe.choice_count):
@@ -130,6 +132,8 @@ cdef void choose(const Summary* data, const Recipe* recipe, Fitting* best) noexc
         best.status = select(better, trial.status, best.status)
         mark(best, tied, NOT_UNIQUE)
         lost = lost | (trial.status == <double>NOT_CONVERGED)
+        unreached = larger(unreached, trial.unreached)
+    mark(best, unreached > best.loglik, NO_MLE)
     mark(best, lost, NOT_CONVERGED)
 
 

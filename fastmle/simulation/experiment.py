@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.censored import Censored
 from ..core.sampling import kernel
 from .design import Cell, Design, Series, cell_key
 from .drawing import FromFamily, FromFunction
@@ -92,7 +93,7 @@ class Experiment:
             raise ValueError(f"the estimator {label!r} returns {target!r} for some samples only")
         return np.array(list(estimates.values()))
 
-    def samples(self, replications: NDArray[np.intp]) -> NDArray[Any]:
+    def samples(self, replications: NDArray[np.intp]) -> Any:
         """Draw the samples of some replications again."""
         design, n = self.design, self.cell.n
         require_memory(8 * n * replications.size, f"{replications.size:,} samples")
@@ -105,14 +106,25 @@ class Experiment:
         order = np.argsort(blocks, kind="stable")
         wanted, starts = np.unique(blocks[order], return_index=True)
         out = np.empty((rows.size, n))
+        upper = None
         for block, places in zip(wanted.tolist(), np.split(order, starts[1:]), strict=False):
             drawn = origin.draw(
                 block * self.tiling.block_reps, self.reps_in(block), samples=True
             ).samples
+            if isinstance(drawn, Censored):
+                upper = out.copy() if upper is None else upper
+                part = drawn[rows[places]]
+                out[places], upper[places] = part.lower, part.upper
+                continue
             if np.ma.isMaskedArray(drawn) and not np.ma.isMaskedArray(out):
                 out = np.ma.asarray(out)
             out[places] = np.asanyarray(drawn)[rows[places]]
-        return out.reshape((*replications.shape, n))
+            if upper is not None:
+                upper[places] = out[places]
+        shape = (*replications.shape, n)
+        if upper is None:
+            return out.reshape(shape)
+        return Censored(out.reshape(shape), upper.reshape(shape))
 
 
 def _check_complete(design: Design, series: list[Series]) -> None:

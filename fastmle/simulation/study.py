@@ -161,11 +161,11 @@ class Study:
         *,
         n: int | None = None,
         truth: Selection = None,
-    ) -> NDArray[Any]:
+    ) -> Any:
         """Draw again the data behind one cell's replications, a sample a row.
 
         `replications` indexes them like an array: an integer, a slice, integers or a mask. The
-        default is all of them.
+        default is all of them. If the study's `data` gives `Censored` samples, so does this.
         """
         experiment = self._experiments[self._cell(n, truth)]
         return experiment.samples(_indices(replications, self._design.reps))

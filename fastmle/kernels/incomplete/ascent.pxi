@@ -7,7 +7,8 @@ cdef extern from *:
     const double AT_LIMIT "1e-9"
     const double NEAR_LIMIT "1e-5"  # one that rounding stops this close was, too
     const double BEATS_LIMIT "1e-12"
-    # Rounding hides the rest of a ridge beyond this rate, in units of the data's extent.
+    # Rounding hides the rest of a ridge once the data's extent is this share of the scale, or
+    # the scale this share of the distance to the location.
     const double DEEP "2e-3"
 
 
@@ -154,9 +155,8 @@ cdef void ridge_surface(
         surface.curvature[1][0] = (cross + slope * by_place) * by_place
         surface.units[0] = larger(point[1], magnitude(point[0]))
     cdef vec gap = ascent.limit - surface.value
-    surface.escaped = surface.escaped | (
-        (point[1] * ascent.sketch.extent < DEEP) & (gap < DEEP) & (gap > -1e-4 * DEEP)
-    )
+    cdef mask deep = (point[1] * ascent.sketch.extent < DEEP) | (magnitude(line[0]) > 1.0 / DEEP)
+    surface.escaped = surface.escaped | (deep & (gap < DEEP) & (gap > -1e-4 * DEEP))
 
 
 cdef void follow_ridge(Ascent* ascent, mask where, Peak* peak) noexcept nogil:

@@ -82,8 +82,9 @@ cdef mask maximize_incomplete(Ascent* ascent, mask valid, Fitting* fit, Peak* pe
         # With all ends at the origin, every scale does as well as the spike.
         spike = spike & ~contested & ~(bounded & sides.alone)
         mark(fit, bounded & ~contested, NO_MLE)
-        peak.value = select(bounded & spike, ascent.spike, peak.value)
-    peak.value = select(spike & ~bounded, INFINITY, peak.value)
+    cdef vec supremum = larger(peak.value, larger(ascent.limit, ascent.spike))
+    peak.value = select(fit.status == <double>NO_MLE, supremum, peak.value)
+    peak.value = select(spike, select(bounded, ascent.spike, INFINITY), peak.value)
     mark(fit, spike, BOUNDARY)
     return spike
 
@@ -126,6 +127,7 @@ cdef void fit_incomplete(const Law* law, Form form, Fitting* fit) noexcept nogil
     if form != LOC_SCALE:
         stretch = census.exact * (log(at.origin) - reader.frame[2]) + ascent.sketch.exact_total
     fit.loglik = (peak.value * census.events - stretch) / fit.samples.count
+    fit.unreached = select(fit.status == <double>NO_MLE, fit.loglik, -INFINITY)
     mark(fit, ~valid, INVALID)
 
 
