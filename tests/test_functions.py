@@ -1,5 +1,6 @@
 """The distribution functions as a caller meets them: shapes, edges, limits and bad input."""
 
+import json
 import pickle
 
 import numpy as np
@@ -154,6 +155,28 @@ def test_a_fit_lines_up_with_its_axis(axis):
     if isinstance(axis, int):
         levels = [0.1, 0.2, 0.7, 0.9]
         assert_close(fit.ppf(levels), np.stack([fit.ppf(q) for q in levels], axis), 0)
+
+
+@pytest.mark.parametrize("axis", [0, -2, 2, (2, 0), None])
+def test_merged_and_stored_statistics_remember_their_axis(axis):
+    x = seeded("cube").normal(size=(4, 4, 4))
+    part = fm.normal.suffstats(x, axis=axis)
+    stored = json.loads(json.dumps((part + pickle.loads(pickle.dumps(part))).to_dict()))
+    assert_close(
+        fm.Suffstats.from_dict(stored).fit().cdf(x), fm.normal.fit(x, axis=axis).cdf(x), 1e-12
+    )
+    for axes in ([9], [0, 0], "x", None, [0.5]):
+        with pytest.raises(ValueError, match="damaged"):
+            fm.Suffstats.from_dict(stored | {"axes": axes})
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_fits_by_group_line_up(axis):
+    x, labels = seeded("square").normal(size=(6, 6)), np.arange(6) % 2
+    alone = [fm.normal.fit(x.compress(labels == k, axis), axis=axis).cdf(x) for k in (0, 1)]
+    options = {"axis": axis, "by": labels}
+    for fit in (fm.normal.fit(x, **options), fm.normal.suffstats(x, **options).fit()):
+        assert_close(fit.cdf(x), alone, 1e-12)
 
 
 def test_one_sample_under_many_weights():

@@ -18,6 +18,11 @@ class Lineup(NamedTuple):
     groups: NDArray[Any] | None = None
     """The labels along the first axis of the batch, if the data was divided by labels."""
 
+    def from_end(self, batch_ndim: int) -> tuple[int, ...]:
+        """Return the axes in one spelling: negative and in order, or the last for one sample."""
+        ndim = batch_ndim + len(self.axes)
+        return tuple(sorted(axis % ndim - ndim for axis in self.axes)) if batch_ndim else (-1,)
+
     def values(self, x: Any, batch_ndim: int) -> Any:
         """Return x, laid along the fitted axes if it has just as many as those."""
         if not batch_ndim or x.ndim != len(self.axes):

@@ -5,6 +5,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 
 from .registry import as_family
@@ -26,7 +27,9 @@ _NEVER_NEGATIVE = {
 }
 
 
-def encode(family: str, fields: Fields, groups: NDArray[Any] | None) -> dict[str, Any]:
+def encode(
+    family: str, fields: Fields, groups: NDArray[Any] | None, axes: tuple[int, ...]
+) -> dict[str, Any]:
     """Return the fields as flat lists in C order, with None for NaN, which JSON lacks."""
     stored = {
         "format": FORMAT,
@@ -40,11 +43,15 @@ def encode(family: str, fields: Fields, groups: NDArray[Any] | None) -> dict[str
     }
     if groups is not None:
         stored |= {"version": GROUPED_VERSION, "groups": encode_labels(groups)}
+    if axes != (-1,):
+        stored["axes"] = list(axes)
     return stored
 
 
-def decode(stored: Mapping[str, Any]) -> "tuple[Family[Any], Fields, NDArray[Any] | None]":
-    """Return the family, fields and labels, or raise ValueError if `encode` did not make this."""
+def decode(
+    stored: Mapping[str, Any],
+) -> "tuple[Family[Any], Fields, NDArray[Any] | None, tuple[int, ...]]":
+    """Return what `encode` was given, or raise ValueError if it did not make this."""
     if not isinstance(stored, Mapping) or stored.get("format") != FORMAT:
         raise ValueError(f"this is not a dict from Suffstats.to_dict: its format is not {FORMAT!r}")
     if stored.get("version") not in (VERSION, GROUPED_VERSION):
@@ -60,10 +67,16 @@ def decode(stored: Mapping[str, Any]) -> "tuple[Family[Any], Fields, NDArray[Any
         groups = None if stored["version"] == VERSION else decode_labels(stored["groups"])
         if groups is not None and groups.shape != shape[:1]:
             raise ValueError(f"there are {len(groups)} labels for the shape {shape}")
+        axes = _axes(stored.get("axes", [-1]), len(shape))
     except (KeyError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise ValueError(f"the stored statistics are damaged: {cause}") from None
-    return family, fields, groups
+    return family, fields, groups, axes
+
+
+def _axes(axes: list[int], batch_ndim: int) -> tuple[int, ...]:
+    ndim = batch_ndim + len(axes)
+    return tuple(axis - ndim for axis in normalize_axis_tuple(axes, ndim, "axes"))
 
 
 def _field(name: str, values: list[float | None], shape: tuple[int, ...]) -> NDArray[np.float64]:

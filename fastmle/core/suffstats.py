@@ -1,7 +1,7 @@
 """Sufficient statistics that merge, and finish into a fit without the data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, product
 from typing import TYPE_CHECKING, Any, Generic
@@ -60,12 +60,14 @@ class Suffstats(Generic[P]):
     """C-ordered arrays of one shape: zeros for an empty sample, NaN for an invalid one."""
     groups: NDArray[Any] | None = None
     """The sorted labels of `by`, one for each entry of the first axis; None without `by`."""
+    _axes: tuple[int, ...] = (-1,)
+    """The axes that held one sample, counted from the end, for a fit to line up with."""
 
     def __post_init__(self) -> None:
         freeze(*self._fields.values(), self.groups)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.family, self._fields, self.groups)
+        return type(self), (self.family, self._fields, self.groups, self._axes)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -109,11 +111,11 @@ class Suffstats(Generic[P]):
     def _among(self, groups: NDArray[Any], places: NDArray[np.intp]) -> "Suffstats[P]":
         """Return these statistics at their places among more groups, the others empty."""
         if len(groups) == len(places):
-            return Suffstats(self.family, self._fields, groups)
+            return replace(self, groups=groups)
         fields = {name: np.zeros((len(groups), *self.shape[1:])) for name in self._fields}
         for name, values in self._fields.items():
             fields[name][places] = values
-        return Suffstats(self.family, fields, groups)
+        return replace(self, _fields=fields, groups=groups)
 
     def _pool(self, other: "Suffstats[P]") -> "Suffstats[P]":
         pooled = {name: np.empty(self.shape) for name in _kernel_fields(self.family)}
@@ -124,7 +126,8 @@ class Suffstats(Generic[P]):
             ours, theirs = self._fields[name], other._fields[name]
             shared = np.where((ours == theirs) | (other.n == 0), ours, np.nan)
             pooled[name] = np.where((self.n == 0) & (other.n != 0), theirs, shared)
-        return Suffstats(self.family, pooled, self.groups)
+        axes = self._axes if self._axes == other._axes else (-1,)
+        return Suffstats(self.family, pooled, self.groups, axes)
 
     def estimate(
         self,
@@ -172,23 +175,23 @@ class Suffstats(Generic[P]):
             marked = np.isnan(self._fields["n"][sample])
             error = marked_earlier(own) if marked else contradiction(self.family, own, values)
             raise error if self.groups is None else in_group(self.groups[sample[0]], error)
-        return estimation.results(self._fields["n"], Lineup(groups=self.groups))
+        return estimation.results(self._fields["n"], Lineup(self._axes, groups=self.groups))
 
     def to_dict(self) -> dict[str, Any]:
         """Return a versioned form that JSON can hold, and that every later release reads."""
-        return encode(self.family.name, self._fields, self.groups)
+        return encode(self.family.name, self._fields, self.groups, self._axes)
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Suffstats[Any]":
         """Rebuild the statistics from `to_dict`; raise ValueError if that is not their source."""
-        family, fields, groups = decode(stored)
+        family, fields, groups, axes = decode(stored)
         expected = {*_kernel_fields(family), *filter(None, [family.per_value])}
         if not family.summarizes or set(fields) != expected:
             raise ValueError(
                 f"these are not statistics of {family.name}: they have the fields "
                 f"{sorted(fields)}, not {sorted(expected)}"
             )
-        return cls(family, fields, groups)
+        return cls(family, fields, groups, axes)
 
     def __repr__(self) -> str:
         size = f"shape {self.shape}" if self.shape else f"n={self.n:.15g}"
@@ -220,7 +223,7 @@ def summarize(
     if options.errors == "raise" and job.troubled[Status.INVALID]:
         raise explain(family, samples, samples.grid.locate(job.first_invalid), {})
     fields = {key: np.asarray(samples.grid.result(each), order="C") for key, each in fields.items()}
-    return Suffstats(family, fields, samples.groups)
+    return Suffstats(family, fields, samples.groups, samples.lineup().from_end(fields["n"].ndim))
 
 
 def _shared_trials(samples: Samples) -> NDArray[np.float64]:
