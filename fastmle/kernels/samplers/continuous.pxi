@@ -30,13 +30,15 @@ cdef void draw_exponential(Source* source, Given given, vec* out, int count) noe
     transform(scaled_exponential, given, out, count)
 
 
-cdef inline vec pareto(vec exponential, vec shape, vec scale, vec _c) noexcept nogil:
-    return scale * quick_exp(exponential / shape)
+cdef inline vec pareto(vec exponential, vec tail, vec scale, vec _c) noexcept nogil:
+    return scale * quick_exp(exponential * tail)
 
 
 cdef void draw_pareto(Source* source, Given given, vec* out, int count) noexcept nogil:
+    cdef vec[CHUNK] buffer
+    cdef Parameter tail = derived(reciprocal, given[0], buffer, count)
     exponentials(source, out, count)
-    transform(pareto, given, out, count)
+    transform(pareto, [tail, given[1], given[2]], out, count)
 
 
 cdef inline vec rayleigh(vec exponential, vec scale, vec _b, vec _c) noexcept nogil:

@@ -34,6 +34,10 @@ cdef inline vec minus_log(vec u) noexcept nogil:
     return multiply_add(s, series, parts.exponent * -LN2)
 
 
+cdef inline vec reciprocal(vec x) noexcept nogil:
+    return 1.0 / x
+
+
 cdef vec any_exp(vec x) noexcept nogil:
     return exp(x)
 

@@ -9,10 +9,6 @@ cdef inline vec spread_of(vec centre) noexcept nogil:
     return (1.0 / 3.0) / sqrt(centre)
 
 
-cdef inline vec reciprocal(vec x) noexcept nogil:
-    return 1.0 / x
-
-
 cdef void attempt_gamma(Source* source, Given given, vec* out, int count) noexcept nogil:
     """Propose d (1 + t)^3 for a normal t, given d and the deviation of t.
 
