@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernels import engine
-from .arrays import CHUNK
 from .threads import spread, usable_cpus
 
 # In positions. The longest part is the most that a thread does between checks for Ctrl-C.
@@ -152,16 +151,12 @@ def _number_bytes(labels: NDArray[Any], workers: int | None) -> tuple[NDArray[An
         found[part] = own[engine.number_labels(own, codes[start:stop])]
 
     parts.run(number)
-    # This also joins equal labels that differ in their bytes, such as 0.0 and -0.0.
-    distinct, shared = np.unique(np.concatenate(found), return_inverse=True)
-    tables = np.split(shared.astype(np.int32), np.cumsum([len(each) for each in found]))
-
-    def renumber(part: int, start: int, stop: int) -> None:
-        for first in range(start, stop, 4 * CHUNK):
-            some = codes[first : min(first + 4 * CHUNK, stop)]
-            tables[part].take(some, out=some, mode="clip")
-
-    parts.run(renumber)
+    every = np.concatenate(found)
+    shared = np.empty(len(every), np.int32)
+    # Equal labels can still differ in their bytes, as 0.0 and -0.0 do.
+    distinct, places = np.unique(every[engine.number_labels(every, shared)], return_inverse=True)
+    tables = np.split(places.astype(np.int32)[shared], np.cumsum([len(each) for each in found]))
+    parts.run(lambda part, start, stop: engine.renumber(codes[start:stop], tables[part]))
     return codes, distinct + 0.0 if distinct.dtype.kind == "f" else distinct
 
 

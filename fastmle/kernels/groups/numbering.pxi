@@ -1,7 +1,6 @@
 # Numbering labels of a fixed width by their bytes, in a hash table with linear probing.
 
 from libc.stdlib cimport calloc
-from libc.string cimport memcmp
 
 cdef extern from *:
     const uint64_t GOLDEN_RATIO "0x9e3779b97f4a7c15ULL"
@@ -9,6 +8,8 @@ cdef extern from *:
 cdef enum:
     HASHED_AT_ONCE = 256
     FIRST_TABLE_BITS = 12
+    # Up to this size a table stays in cache, and is kept sparse so that probes rarely collide.
+    SMALL_TABLE_BITS = 15
 
 
 cdef struct Entry:
@@ -29,32 +30,42 @@ cdef inline uint64_t stir(uint64_t word) noexcept nogil:
     return (word ^ word >> 32) * GOLDEN_RATIO
 
 
+cdef inline uint64_t word_at(const char* start) noexcept nogil:
+    cdef uint64_t word
+    memcpy(&word, start, 8)
+    return word
+
+
 cdef inline uint64_t hash_label(const char* label, Py_ssize_t width) noexcept nogil:
     """One to one for labels of up to eight bytes."""
     cdef Py_ssize_t i
-    cdef uint64_t word = 0, state = 0
+    cdef uint64_t state = 0
     if width < 8:
         for i in range(width):
-            word = word << 8 | <uint8_t>label[i]
-        return stir(stir(word))
+            state = state << 8 | <uint8_t>label[i]
+        return stir(stir(state))
     for i in range((width - 1) >> 3):
-        memcpy(&word, label + 8 * i, 8)
-        state = stir(state ^ word)
-    memcpy(&word, label + width - 8, 8)
-    return stir(stir(state ^ word))
+        state = stir(state ^ word_at(label + 8 * i))
+    return stir(stir(state ^ word_at(label + width - 8)))
+
+
+cdef inline bint heads_differ(const char* a, const char* b, Py_ssize_t width) noexcept nogil:
+    """Compare all but the last word, which is equal if the rest and the hashes are."""
+    cdef Py_ssize_t i
+    for i in range((width - 1) >> 3):
+        if word_at(a + 8 * i) != word_at(b + 8 * i):
+            return True
+    return False
 
 
 cdef inline Entry* entry_for(
-    const Numbering* table, uint64_t hash, Py_ssize_t position
+    const Numbering* table, uint64_t hash, const char* label, Py_ssize_t width
 ) noexcept nogil:
-    """The entry of the label at a position, or the free one where it belongs."""
+    """The entry of a label, or the free one where it belongs."""
     cdef uint64_t at = hash >> 64 - table.bits
-    cdef Py_ssize_t width = table.width
     cdef Entry* entry = &table.entries[at]
     while entry.seen and (
-        entry.hash != hash
-        or width > 8
-        and memcmp(table.labels + (entry.seen - 1) * width, table.labels + position * width, width)
+        entry.hash != hash or heads_differ(table.labels + (entry.seen - 1) * width, label, width)
     ):
         at = at + 1 & (<uint64_t>1 << table.bits) - 1
         entry = &table.entries[at]
@@ -64,35 +75,51 @@ cdef inline Entry* entry_for(
 cdef bint double_table(Numbering* table) noexcept nogil:
     """Double the table, or start it; say if there was memory."""
     cdef Py_ssize_t i, size = <Py_ssize_t>1 << table.bits
+    cdef const char* label
     cdef Entry* old = table.entries
     table.bits += 1
     table.entries = <Entry*>calloc(2 * size, sizeof(Entry))
     if old != NULL and table.entries != NULL:
         for i in range(size):
             if old[i].seen:
-                entry_for(table, old[i].hash, old[i].seen - 1)[0] = old[i]
+                label = table.labels + (old[i].seen - 1) * table.width
+                entry_for(table, old[i].hash, label, table.width)[0] = old[i]
     free(old)
     return table.entries != NULL
 
 
-cdef inline void number_some(
-    Numbering* table, Py_ssize_t start, Py_ssize_t count, uint32_t* codes
+cdef inline uint32_t code_of(
+    Numbering* table, uint64_t hash, Py_ssize_t position, Py_ssize_t width
 ) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef Entry* entry
-    cdef const char* label
+    cdef const char* label = table.labels + position * width
+    cdef Entry* entry = entry_for(table, hash, label, width)
+    prefetch(label + PREFETCH_BYTES)
+    if not entry.seen:
+        entry[0] = Entry(hash, position + 1, table.count)
+        table.count += 1
+    return entry.code
+
+
+cdef inline Py_ssize_t number_some(
+    Numbering table, Py_ssize_t start, Py_ssize_t stop, Py_ssize_t width, uint32_t* codes
+) noexcept nogil:
+    """Return the new count of labels."""
+    cdef Py_ssize_t i, seen
     cdef uint64_t[HASHED_AT_ONCE] hashes
-    for i in range(count):
-        label = table.labels + (start + i) * table.width
-        hashes[i] = hash_label(label, table.width)
-        prefetch(label + PREFETCH_BYTES)
+    if table.bits <= SMALL_TABLE_BITS:
+        for i in range(start, stop):
+            codes[i] = code_of(&table, hash_label(table.labels + i * width, width), i, width)
+        return table.count
+    # Ask for all the entries, and then for the labels they point to, before waiting for any.
+    for i in range(stop - start):
+        hashes[i] = hash_label(table.labels + (start + i) * width, width)
         prefetch(<const char*>&table.entries[hashes[i] >> 64 - table.bits])
-    for i in range(count):
-        entry = entry_for(table, hashes[i], start + i)
-        if not entry.seen:
-            entry[0] = Entry(hashes[i], start + i + 1, table.count)
-            table.count += 1
-        codes[start + i] = entry.code
+    for i in range(stop - start if width > 8 else 0):
+        seen = table.entries[hashes[i] >> 64 - table.bits].seen
+        prefetch(table.labels + (seen - 1) * width)
+    for i in range(start, stop):
+        codes[i] = code_of(&table, hashes[i - start], i, width)
+    return table.count
 
 
 def number_labels(cnp.ndarray labels, cnp.ndarray codes):
@@ -100,7 +127,7 @@ def number_labels(cnp.ndarray labels, cnp.ndarray codes):
 
     Both arrays are packed and shorter than 2**31, and the codes have 32 bits.
     """
-    cdef Py_ssize_t i, start = 0, length = len(labels)
+    cdef Py_ssize_t i, stop, start = 0, length = len(labels)
     cdef uint32_t* out = <uint32_t*>cnp.PyArray_DATA(codes)
     cdef Py_ssize_t* firsts
     cdef Numbering table = Numbering(
@@ -109,9 +136,13 @@ def number_labels(cnp.ndarray labels, cnp.ndarray codes):
     with nogil:
         double_table(&table)
         while start < length and table.entries != NULL:
-            number_some(&table, start, min(length - start, <Py_ssize_t>HASHED_AT_ONCE), out)
-            start += HASHED_AT_ONCE
-            if 3 * table.count >> table.bits:
+            stop = min(start + HASHED_AT_ONCE, length)
+            if table.width == 8:
+                table.count = number_some(table, start, stop, 8, out)
+            else:
+                table.count = number_some(table, start, stop, table.width, out)
+            start = stop
+            if (64 if table.bits < SMALL_TABLE_BITS else 3) * table.count >> table.bits:
                 double_table(&table)
     if table.entries == NULL:
         raise MemoryError("cannot allocate a table of the labels")
@@ -124,3 +155,13 @@ def number_labels(cnp.ndarray labels, cnp.ndarray codes):
         return positions
     finally:
         free(table.entries)
+
+
+def renumber(cnp.ndarray codes, cnp.ndarray table):
+    """Replace each code by its entry in a table. Both are packed and have 32 bits."""
+    cdef Py_ssize_t i, length = len(codes)
+    cdef uint32_t* own = <uint32_t*>cnp.PyArray_DATA(codes)
+    cdef const uint32_t* shared = <const uint32_t*>cnp.PyArray_DATA(table)
+    with nogil:
+        for i in range(length):
+            own[i] = shared[own[i]]
