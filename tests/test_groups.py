@@ -8,6 +8,9 @@ from support.cases import CASES, PLAIN, each, each_family, seeded
 from support.checks import allow_fit_warnings, assert_close, assert_same_params, bits
 
 import fastmle as fm
+from fastmle.core.general.objective import Objective
+from fastmle.core.groups import as_samples
+from fastmle.core.options import Options
 
 pytestmark = allow_fit_warnings
 
@@ -243,3 +246,17 @@ def test_a_fit_keeps_its_own_labels_and_lines_up():
 @pytest.mark.parametrize("name", ["normal", "poisson"])
 def test_one_short_sample_is_grouped_too(name):
     assert PLAIN[name].estimate(np.array([1.0, 2, 4, 8]), by=[0, 0, 1, 1])[0].tolist() == [1.5, 6]
+
+
+def test_the_general_objective_reads_each_group():
+    sizes = [*SIZES, 70_000]
+    by = shuffled(sizes)
+    x = seeded("objective").gamma(2, size=(2, len(by)))
+    options = Options(by=by, weights=x[0], truncated=(None, x + 1))
+    objective = Objective(fm.gamma, as_samples(fm.Censored.right(x, censored=x > 3), options))
+    value = objective.evaluate(np.full((2, 2 * len(sizes)), 1.5), wanted=()).value
+    law = {"shape": 1.5, "scale": 1.5}
+    seen = np.where(x > 3, np.log(fm.gamma.sf(x, **law) - fm.gamma.sf(x + 1, **law)), 0)
+    seen += np.where(x > 3, 0, fm.gamma.logpdf(x, **law)) - fm.gamma.logcdf(x + 1, **law)
+    assert_close(value.reshape(-1, 2).T, [np.bincount(by, x[0] * row) for row in seen], 1e-11)
+    assert_close(objective.n[::2], np.bincount(by, x[0]), 1e-12)

@@ -5,7 +5,9 @@ that order is its rank.
 """
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from copy import copy
+from functools import partial
 from math import prod
 from typing import Any
 
@@ -16,6 +18,7 @@ from ..kernels import engine
 from .arrays import Floats, freeze
 from .labels import Tally, is_missing, sort_order, tally_labels
 from .layout import LONGEST_PANEL, SAMPLE_COST, Grid, Samples
+from .observations import Observations
 from .options import Options
 from .status import DataError
 from .threads import Task, spread
@@ -188,14 +191,37 @@ class GroupedSamples(Samples):
         return self._groups.sizes.take(self._groups.ranks[chosen // self._whole.grid.count])
 
     def rows(self, array: NDArray[Any], chosen: NDArray[np.intp]) -> NDArray[Any]:
-        return self.pick(array, chosen[:, np.newaxis], np.arange(self.lengths(chosen[:1])[0]))
+        return self._pick(chosen, np.arange(self.lengths(chosen[:1])[0]), array)
 
-    def pick(
-        self, array: NDArray[Any], chosen: NDArray[np.intp], within: NDArray[np.intp]
+    def blocks(
+        self, chosen: NDArray[np.intp], size: int
+    ) -> Iterator[tuple[NDArray[np.intp], Observations]]:
+        """Yield some samples in matrices of about `size` values, with each row's place in `chosen`.
+
+        A sample takes as many rows as it needs, and fills its last with weights of 0.
+        """
+        if not len(chosen):
+            return
+        lengths = self.lengths(chosen)
+        width = min(int(lengths.mean()) // 4 + 1, size)
+        heights = -(-lengths // width)
+        owners = np.repeat(np.arange(len(chosen)), heights)
+        starts = (np.arange(len(owners)) - (heights.cumsum() - heights)[owners]) * width
+        for first in range(0, len(owners), size // width):
+            some = slice(first, first + size // width)
+            within = starts[some, np.newaxis] + np.arange(width)
+            last = lengths[owners[some], np.newaxis] - 1
+            seen = self.observations(
+                partial(self._pick, chosen[owners[some]], within.clip(0, last))
+            )
+            yield owners[some], seen._replace(weights=np.where(within > last, 0.0, seen.weights))
+
+    def _pick(
+        self, chosen: NDArray[np.intp], within: NDArray[np.intp], array: NDArray[Any]
     ) -> NDArray[Any]:
-        """Return from one of the arrays the values at the places `within` the `chosen` samples."""
+        """Return a row for each chosen sample: an array's values at some places within it."""
         lined = np.broadcast_to(array, self.shape).transpose(*self.kept, *self.axes)
-        group, *rest = np.unravel_index(chosen, self.grid.shape)
+        group, *rest = np.unravel_index(chosen[:, np.newaxis], self.grid.shape)
         rank = self._groups.ranks[group]
         flat = lined.reshape(*self.grid.shape, self.length)
         picked: NDArray[Any] = flat[rank, *rest, self._groups.starts[rank] + within]

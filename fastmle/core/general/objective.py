@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..functions import Array, Functions, Law
+from ..groups import GroupedSamples
 from ..layout import Samples
 from ..observations import Observations
 from ..threads import spread
@@ -47,8 +48,11 @@ class Surface(NamedTuple):
         return hessian
 
 
-def _blocks(samples: Samples, start: int, stop: int) -> Iterator[tuple[int, Observations]]:
-    """Yield parts of some samples, one a row, each with the place of its first row."""
+def _blocks(samples: Samples, start: int, stop: int) -> Iterator[tuple[Index, Observations]]:
+    """Yield parts of some samples, in order, as rows; each with the place of every row's sample."""
+    if isinstance(samples, GroupedSamples):
+        yield from samples.blocks(np.arange(start, stop), BATCH)
+        return
     height = max(1, BATCH // max(samples.length, 1))
     order, shape = [*samples.kept, *samples.axes], samples.grid.shape or (1,)
 
@@ -62,7 +66,7 @@ def _blocks(samples: Samples, start: int, stop: int) -> Iterator[tuple[int, Obse
                     return lined[np.unravel_index(row, shape)].flat[at : at + BATCH][None]
                 return lined[np.unravel_index(np.arange(row, end), shape)].reshape(end - row, -1)
 
-            yield row - start, samples.observations(take)
+            yield np.arange(row, end) - start, samples.observations(take)
 
 
 class Objective:
@@ -83,12 +87,12 @@ class Objective:
         parts: dict[tuple[Kind, bool], list[Part]] = defaultdict(list)
         counts: dict[tuple[Kind, bool], Index] = defaultdict(lambda: np.zeros(self.count, np.intp))
         with np.errstate(all="ignore"):
-            for row, seen in _blocks(samples, start, stop):
-                bad, rows = seen.impossible(family.support), slice(row, row + len(seen.weights))
-                self.n[rows] += np.where(bad.any(axis=1), np.nan, seen.weights.sum(axis=1))
+            for rows, seen in _blocks(samples, start, stop):
+                bad = seen.impossible(family.support)
+                np.add.at(self.n, rows, np.where(bad.any(axis=1), np.nan, seen.weights.sum(axis=1)))
                 counted = (seen.weights > 0) & ~bad
                 for key, part in split(seen, counted, family.support, bool(family.per_value)):
-                    counts[key][rows] += np.bincount(part.owners, minlength=len(bad))
+                    np.add.at(counts[key], rows, np.bincount(part.owners, minlength=len(bad)))
                     parts[key].append(part.compact())
         self.n[self.n == np.inf] = np.nan
         self.terms = [joined(*key, parts.pop(key), counts[key]) for key in sorted(parts)]
