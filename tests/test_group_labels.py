@@ -72,8 +72,8 @@ def test_labels_of_any_sortable_kind(labels):
 
 @pytest.mark.parametrize("kind", ["dense", "stray", "far stray", "sparse", "float", "text"])
 def test_many_labels_on_threads(kind):
-    by = seeded("many").integers(-20_000, 20_000, 270_000)
-    by[77] = {"stray": 30_000, "far stray": 10**15}.get(kind, 0)
+    by = seeded("many").integers(-10_000, 10_000, 270_000)
+    by[77] = {"stray": 20_000, "far stray": 10**15}.get(kind, 0)
     by = by << 40 if kind == "sparse" else by / 8 if kind == "float" else by
     labels, codes = np.unique(by, return_inverse=True)
     if kind == "text":

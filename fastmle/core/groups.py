@@ -67,7 +67,7 @@ class Groups:
     def sort(self, data: engine.Data, out: NDArray[Any]) -> None:
         """Copy each sample to a row of `out`, group after group, and last what has no label."""
         tally = self.tally
-        cursors = np.empty_like(tally.counts)
+        cursors = tally.new_tables()
         cursors[0] = self._slot_starts
         for part in range(1, len(cursors)):
             np.add(cursors[part - 1], tally.counts[part - 1], out=cursors[part])

@@ -63,8 +63,13 @@ class Tally:
         self.codes, self.labels, self.low = codes, labels, low
         self.sorter = engine.Sorter(codes, low, len(labels))
         self.parts = Parts(len(codes), len(labels), workers)
-        self.counts = np.zeros((self.parts.count, len(labels) + 1), np.intp)
+        self.counts = self.new_tables()
         self.parts.run(lambda part, start, stop: self.sorter.count(start, stop, self.counts[part]))
+
+    def new_tables(self) -> NDArray[np.intp]:
+        """Return a zero for each part and slot, spaced so that threads share no cache line."""
+        slots = len(self.labels) + 1
+        return np.zeros((self.parts.count, slots + 32), np.intp)[:, :slots]
 
     def slots(self) -> NDArray[np.uint64]:
         """Return the slot of every position."""
@@ -131,7 +136,7 @@ def _tally_directly(labels: NDArray[Any], workers: int | None) -> Tally | None:
         if step > 1:
             margin = (high - low) // 64 + 1024
             low, high = max(low - margin, limits.min), min(high + margin, limits.max)
-        if high - low > len(codes) // 2 + 1024:
+        if high - low > len(codes) // 8 + 1024:
             break
         every = np.arange(low, high + 1, dtype=codes.dtype).view(labels.dtype)
         tally = Tally(codes, every, workers, low)

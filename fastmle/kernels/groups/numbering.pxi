@@ -1,7 +1,5 @@
 # Numbering labels of a fixed width by their bytes, in a hash table with linear probing.
 
-from libc.stdlib cimport calloc
-
 cdef extern from *:
     const uint64_t GOLDEN_RATIO "0x9e3779b97f4a7c15ULL"
 
@@ -72,20 +70,25 @@ cdef inline Entry* entry_for(
     return entry
 
 
-cdef bint double_table(Numbering* table) noexcept nogil:
-    """Double the table, or start it; say if there was memory."""
+cdef object double_table(Numbering* table):
+    """Double the table, or start it, and return the array that holds it."""
     cdef Py_ssize_t i, size = <Py_ssize_t>1 << table.bits
     cdef const char* label
     cdef Entry* old = table.entries
+    # NumPy asks for huge pages, which a large table needs.
+    memory = np.zeros(2 * size * sizeof(Entry), np.uint8)
+    table.entries = <Entry*>cnp.PyArray_DATA(memory)
     table.bits += 1
-    table.entries = <Entry*>calloc(2 * size, sizeof(Entry))
-    if old != NULL and table.entries != NULL:
-        for i in range(size):
+    with nogil:
+        for i in range(size if old != NULL else 0):
             if old[i].seen:
                 label = table.labels + (old[i].seen - 1) * table.width
                 entry_for(table, old[i].hash, label, table.width)[0] = old[i]
-    free(old)
-    return table.entries != NULL
+    return memory
+
+
+cdef inline bint is_crowded(const Numbering* table) noexcept nogil:
+    return (64 if table.bits < SMALL_TABLE_BITS else 3) * table.count >> table.bits != 0
 
 
 cdef inline uint32_t code_of(
@@ -117,6 +120,7 @@ cdef inline Py_ssize_t number_some(
     for i in range(stop - start if width > 8 else 0):
         seen = table.entries[hashes[i] >> 64 - table.bits].seen
         prefetch(table.labels + (seen - 1) * width)
+        prefetch(table.labels + seen * width - 9)
     for i in range(start, stop):
         codes[i] = code_of(&table, hashes[i - start], i, width)
     return table.count
@@ -133,28 +137,23 @@ def number_labels(cnp.ndarray labels, cnp.ndarray codes):
     cdef Numbering table = Numbering(
         <const char*>cnp.PyArray_DATA(labels), labels.itemsize, NULL, FIRST_TABLE_BITS - 1, 0
     )
-    with nogil:
-        double_table(&table)
-        while start < length and table.entries != NULL:
-            stop = min(start + HASHED_AT_ONCE, length)
-            if table.width == 8:
-                table.count = number_some(table, start, stop, 8, out)
-            else:
-                table.count = number_some(table, start, stop, table.width, out)
-            start = stop
-            if (64 if table.bits < SMALL_TABLE_BITS else 3) * table.count >> table.bits:
-                double_table(&table)
-    if table.entries == NULL:
-        raise MemoryError("cannot allocate a table of the labels")
-    try:
-        positions = np.empty(table.count, np.intp)
-        firsts = <Py_ssize_t*>cnp.PyArray_DATA(positions)
-        for i in range(<Py_ssize_t>1 << table.bits):
-            if table.entries[i].seen:
-                firsts[table.entries[i].code] = table.entries[i].seen - 1
-        return positions
-    finally:
-        free(table.entries)
+    memory = None
+    while memory is None or start < length:
+        memory = double_table(&table)
+        with nogil:
+            while start < length and not is_crowded(&table):
+                stop = min(start + HASHED_AT_ONCE, length)
+                if table.width == 8:
+                    table.count = number_some(table, start, stop, 8, out)
+                else:
+                    table.count = number_some(table, start, stop, table.width, out)
+                start = stop
+    positions = np.empty(table.count, np.intp)
+    firsts = <Py_ssize_t*>cnp.PyArray_DATA(positions)
+    for i in range(<Py_ssize_t>1 << table.bits):
+        if table.entries[i].seen:
+            firsts[table.entries[i].code] = table.entries[i].seen - 1
+    return positions
 
 
 def renumber(cnp.ndarray codes, cnp.ndarray table):
