@@ -1,6 +1,7 @@
 """`by=`: each group gives what it would give as a sample of its own."""
 
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -260,3 +261,34 @@ def test_the_general_objective_reads_each_group():
     seen += np.where(x > 3, 0, fm.gamma.logpdf(x, **law)) - fm.gamma.logcdf(x + 1, **law)
     assert_close(value.reshape(-1, 2).T, [np.bincount(by, x[0] * row) for row in seen], 1e-11)
     assert_close(objective.n[::2], np.bincount(by, x[0]), 1e-12)
+
+
+@pytest.mark.parametrize("name", ["exponential", "weibull", "lognormal"])
+def test_censored_and_truncated_groups(name):
+    case, rng = PLAIN[name], seeded("censored")
+    by = shuffled([40, 300, 12, 40, 70])
+    x, weights = case.draw((2, len(by))), case.weights(len(by))
+    flags, entry = rng.random(len(by)) < 0.3, x * rng.random(x.shape) * 0.3
+    for data in (fm.Censored.right(x, censored=flags), fm.Censored(x, x * (1 + flags))):
+        fit = case.fit(data, by=by, weights=weights, truncated=(entry, None))
+
+        def alone(label, data=data):
+            own = by == label
+            return case.fit(data[:, own], weights=weights[own], truncated=(entry[:, own], None))
+
+        assert_groups_match(case, fit, alone)
+    entry[1, 7] = 1e9
+    with pytest.raises(fm.DataError, match=rf"group {by[7]}, x\[1, 7\] .* truncation range"):
+        case.fit(x, by=by, truncated=(entry, None))
+
+
+def test_a_call_holds_one_copy_of_the_data():
+    rng = seeded("memory")
+    x, by = rng.random((2, 500_000), np.float32)[:, ::-1], rng.integers(100, size=500_000)
+    tracemalloc.start()
+    try:
+        fm.normal.fit(x, by=by, weights=[[1], [2]])
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 1.2 * x.nbytes
