@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from . import stats
 from .core.censored import Censored
 from .core.config import show_config
-from .core.constraints import OneOf
+from .core.constraints import Between, OneOf
 from .core.family import Family
 from .core.fit import Fit
 from .core.registry import families
@@ -41,6 +41,7 @@ from .distributions.gev import gev
 __version__ = "0.1.0"
 
 __all__ = [
+    "Between",
     "Censored",
     "DataError",
     "Estimator",

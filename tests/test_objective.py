@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from support import incomplete
-from support.incomplete import KINDS, ORDERED, Data, typical
+from support import designs
+from support.designs import KINDS, ORDERED, Data, typical
 from support.models import MODELS
 
 import fastmle as fm
@@ -42,9 +42,9 @@ def check_derivatives(target, point, step=1e-6):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("name", ORDERED)
 def test_value_and_derivatives(name, kind):
-    data = incomplete.draw(name, kind, (3, 40))
+    data = designs.draw(name, kind, (3, 40))
     target = objective(name, data.x, **data.options)
-    expected = incomplete.loglik(name, data, typical(name))
+    expected = designs.loglik(name, data, typical(name))
     np.testing.assert_allclose(target.evaluate(at(name, 3)).value, expected, rtol=1e-11)
     check_derivatives(target, at(name, 3))
 
@@ -79,7 +79,7 @@ def test_a_narrow_interval_is_its_width_times_the_density():
 
 @pytest.mark.parametrize("unit", [1e-200, 1e200])
 def test_derivatives_are_free_of_units(unit):
-    data = incomplete.draw("gamma", "both", 30)
+    data = designs.draw("gamma", "both", 30)
     moved = Data(*[bound * unit for bound in data[:4]], data.weights)
     plain = objective("gamma", data.x, **data.options).evaluate(at("gamma", 1))
     other = objective("gamma", moved.x, **moved.options).evaluate(at("gamma", 1) * [[1], [unit]])
@@ -87,13 +87,13 @@ def test_derivatives_are_free_of_units(unit):
 
 
 def test_rows_threads_and_neighbours_change_no_bit():
-    data = incomplete.draw("lognormal", "mixed", (2, 70_001))
+    data = designs.draw("lognormal", "mixed", (2, 70_001))
     target = objective("lognormal", data.x, **data.options)
     several = target.evaluate(at("lognormal", 3), np.array([1, 0, 1]), workers=2)
     last = data.row(1)
     alone = objective("lognormal", last.x, **last.options).evaluate(at("lognormal", 1))
     np.testing.assert_array_equal(several.bend[..., 2], alone.bend[..., 0])
-    expected = incomplete.loglik("lognormal", data, typical("lognormal"))
+    expected = designs.loglik("lognormal", data, typical("lognormal"))
     np.testing.assert_allclose(several.value, expected[[1, 0, 1]], rtol=1e-12)
 
 

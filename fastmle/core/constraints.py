@@ -1,6 +1,7 @@
-"""What the caller says about parameters: known values and finite sets."""
+"""What the caller says about parameters: known values, finite sets and ranges."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -40,7 +41,39 @@ class OneOf:
         return f"OneOf({list(self.values)})"
 
 
-Constraint: TypeAlias = ArrayLike | OneOf
+@dataclass(frozen=True, slots=True, repr=False)
+class Between:
+    """A parameter in a closed interval, such as `loc=Between(0, np.inf)`.
+
+    The interval may reach beyond the values that the parameter can have.
+    """
+
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        for name in ("low", "high"):
+            end = float_array(getattr(self, name), f"Between's {name}")
+            if end.ndim or np.isnan(end):
+                raise ValueError(f"Between's {name} must be one number or an infinity, not {end}")
+            object.__setattr__(self, name, float(end))
+        if self.low > self.high:
+            raise ValueError(f"{self} is empty: its low end is above its high end")
+
+    def within(self, name: str, domain: Domain) -> tuple[float, float]:
+        """Return the ends of the part that is in a parameter's range; raise if there is none."""
+        low, high = max(self.low, domain.low), min(self.high, domain.high)
+        if domain.whole:
+            low, high = float(np.ceil(low)), float(np.floor(high))
+        if max(low, domain.least) > min(high, domain.greatest):
+            raise ValueError(f"{name}={self} is empty: {name} must be in {domain}")
+        return low, high
+
+    def __repr__(self) -> str:
+        return f"Between({show(self.low)}, {show(self.high)})"
+
+
+Constraint: TypeAlias = ArrayLike | OneOf | Between
 
 
 def check_parameter(name: str, value: object, domain: Domain) -> NDArray[np.float64]:
@@ -76,10 +109,13 @@ class Constraints:
         """The parameter `per_value` is left for `attach_trials` to check."""
         self.known: dict[str, NDArray[np.float64]] = {}
         self.sets: dict[str, NDArray[np.float64]] = {}
+        self.ranges: dict[str, tuple[float, float]] = {}
         self._names = tuple(domains)
         for name, value in given.items():
             if isinstance(value, OneOf):
                 self.sets[name] = check_parameter(name, value.values, domains[name])
+            elif isinstance(value, Between):
+                self.ranges[name] = value.within(name, domains[name])
             else:
                 self.known[name] = float_array(value, name)
                 if name != per_value:
@@ -90,20 +126,25 @@ class Constraints:
         columns = [self.sets.get(name, [np.nan]) for name in self._names]
         return np.array(list(product(*columns)), dtype=np.float64)
 
-    def column(self, name: str, grid: Grid) -> NDArray[np.float64]:
-        """Return a known parameter as the kernels read it: one value, or one a sample."""
+    def check_shape(self, name: str, grid: Grid) -> None:
+        """Raise unless a known parameter has one value for each sample."""
         value = self.known[name]
         if not _broadcasts_to(value.shape, grid.shape):
             raise ValueError(
                 f"{name} has shape {value.shape}, which does not broadcast to the shape of the "
                 f"result, {grid.shape}: a known parameter has one value for each sample"
             )
+
+    def column(self, name: str, grid: Grid) -> NDArray[np.float64]:
+        """Return a known parameter as the kernels read it: one value, or one a sample."""
+        self.check_shape(name, grid)
+        value = self.known[name]
         return value if value.size == 1 else grid.lay_out(value)
 
 
 def attach_trials(samples: Samples, name: str, value: Constraint, domain: Domain) -> bool:
     """Give the samples the parameter that is read beside each value; say if it varies in one."""
-    if isinstance(value, OneOf):
+    if isinstance(value, OneOf | Between):
         raise ValueError(f"{name} must be known, not one of several values")
     trials, mask = real_array(value, name)
     if mask is not None and mask.any():

@@ -17,7 +17,7 @@ from .model import Model
 from .observations import Observations
 from .status import DataError
 
-_MARK = "pass errors='mark' to flag such samples and fit the others"
+MARK = "pass errors='mark' to flag such samples and fit the others"
 
 
 def _place(name: str, array: NDArray[Any], index: tuple[int, ...]) -> str:
@@ -76,7 +76,7 @@ def _known_text(known: Mapping[str, float]) -> str:
     return ", ".join(f"{name}={show(value)}" for name, value in known.items())
 
 
-def _which(sample: tuple[int, ...]) -> str:
+def which(sample: tuple[int, ...]) -> str:
     return f"sample {sample[0] if len(sample) == 1 else sample}" if sample else "the sample"
 
 
@@ -85,15 +85,15 @@ def contradiction(
 ) -> DataError:
     """Return the error for a sample that is invalid as a whole, with no one value to blame."""
     return DataError(
-        f"{_which(sample)} cannot come from {model.name}({_known_text(known)})"
+        f"{which(sample)} cannot come from {model.name}({_known_text(known)})"
         f"{model.conflict and ': '}{model.conflict}. Check the data and the known parameters, "
-        f"or {_MARK}"
+        f"or {MARK}"
     )
 
 
 def marked_earlier(sample: tuple[int, ...]) -> DataError:
     """Return the error for a summary that was made of invalid data."""
-    return DataError(f"{_which(sample)} had invalid data when it was summarized; {_MARK}")
+    return DataError(f"{which(sample)} had invalid data when it was summarized; {MARK}")
 
 
 def in_group(label: Any, error: DataError) -> DataError:
@@ -113,7 +113,7 @@ def explain(
     if culprit is None and model.conflict:
         return contradiction(model, sample, known)
     if culprit is None:
-        return DataError(f"the weights of {_which(sample)} add up to more than a float64 holds")
+        return DataError(f"the weights of {which(sample)} add up to more than a float64 holds")
 
     index, seen = culprit
     weight, trials = float(seen.weights), float(seen.trials)
@@ -124,21 +124,21 @@ def explain(
         if not isnan(weight):
             return DataError(f"{place} is {show(weight)}; weights must be finite and not negative")
     if isnan(value):
-        return DataError(f"{place} is NaN; pass nan_policy='omit' to leave it out, or {_MARK}")
+        return DataError(f"{place} is NaN; pass nan_policy='omit' to leave it out, or {MARK}")
     if model.per_value:
         support, known = support._replace(high=trials), {model.per_value: trials}
     if samples.bounds and (fault := _bounds_fault(place, seen, support, model.name)):
-        return DataError(f"{fault}, or {_MARK}")
+        return DataError(f"{fault}, or {MARK}")
     given = f" with {_known_text(known)}" if support != model.support else ""
     leave_out = "x > 0" if value == 0 and not given else "np.isfinite(x)" if np.isinf(value) else ""
     way_out = f"pass weights={leave_out}" if leave_out else "give it a weight of 0"
     return DataError(
         f"{place} is {show(value)}, outside the support of {model.name}{given}, which is "
-        f"{support}; {way_out} to leave it out, or {_MARK}"
+        f"{support}; {way_out} to leave it out, or {MARK}"
     )
 
 
 def check_not_empty(samples: Samples) -> None:
     """Raise if the samples have no values and errors are to be raised."""
     if not samples.length and samples.grid.count and samples.options.errors == "raise":
-        raise DataError(f"the sample is empty (x has shape {samples.values.shape}); {_MARK}")
+        raise DataError(f"the sample is empty (x has shape {samples.values.shape}); {MARK}")

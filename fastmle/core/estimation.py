@@ -1,7 +1,7 @@
 """One call, from checked input to result arrays."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,25 +10,17 @@ from ..kernels import engine
 from .arrays import Floats, unwrap
 from .constraints import Constraint, Constraints, attach_trials
 from .diagnosis import check_not_empty, explain
+from .faces import fit_by_faces
+from .general.fitting import GeneralFit
 from .groups import as_samples
 from .layout import Grid, Samples, is_incomplete
-from .lineup import SAMPLES_LAST, Lineup
+from .lineup import Lineup
 from .model import Model
-from .options import Options
-from .status import Status, describe_counts, warn
-
-
-class Results(NamedTuple):
-    """What the kernels found. Only `params` and `n` are there without the log-likelihood."""
-
-    params: Any
-    n: Floats
-    estimated: tuple[str, ...]
-    loglik: Floats = None
-    status: Any = None
-    limit: Floats = None
-    maximizers: dict[str, tuple[Floats, Floats]] | None = None
-    lineup: Lineup = SAMPLES_LAST
+from .options import Errors, Options
+from .registry import as_family
+from .restriction import Restriction, has_range
+from .results import Results
+from .status import Status, warn_of_trouble
 
 
 class Estimation:
@@ -114,11 +106,8 @@ class Estimation:
     ) -> Results:
         """Warn of estimates that are of no use, and return everything; `n` if none was counted."""
         job, names = self.job, self.model.parameters
-        if warns and any(troubled := job.troubled[: Status.INVALID]):
-            warn(
-                f"{self.model.name}: {sum(troubled)} of {self.grid.count} samples have an estimate "
-                f"that is not finite or an unbounded likelihood ({describe_counts(troubled)})"
-            )
+        if warns:
+            warn_of_trouble(self.model.name, job.troubled, self.grid.count)
         params = self.model.Params._make(
             self.as_given[name] if name in self.as_given else self._filled(column)
             for name, column in self.columns.items()
@@ -184,8 +173,8 @@ def estimate_from_data(
     if incomplete := is_incomplete(x, options):
         model.check_known(method, given)
         model.check_incomplete(method)
-    if incomplete and model.incomplete_kernel is None:
-        raise NotImplementedError(f"{model.name} cannot fit censored or truncated data")
+    if has_range(given) or (incomplete and model.incomplete_kernel is None):
+        return _fit_generally(Restriction(as_family(model.name), method, given), x, options, warns)
     estimation, samples, data = start_job(
         model, x, method, given, options, loglik=loglik, count=count
     )
@@ -194,3 +183,27 @@ def estimate_from_data(
         raise explain(model, samples, *estimation.first_invalid())
     n = np.array(float(samples.length)) if count and estimation.n is None else None
     return estimation.results(n, samples.lineup(tuple(estimation.as_given)), warns=warns)
+
+
+def _fit_generally(restriction: Restriction, x: object, options: Options, warns: bool) -> Results:
+    family = restriction.family
+    # Truncation can give a likelihood several peaks, and then the faces of a box prove nothing.
+    if is_incomplete(x, options) and (
+        not family.incomplete_kernel or options.truncated is not None
+    ):
+        return GeneralFit(restriction, x, options).results(warns=warns)
+
+    def kernel(known: Mapping[str, Constraint], errors: Errors) -> Results:
+        own = options._replace(errors=errors)
+        return estimate_from_data(
+            family, x, "mle", known, own, loglik=True, count=True, warns=False
+        )
+
+    def search(*arguments: Any) -> None:
+        GeneralFit(restriction, x, options).improve(*arguments)
+
+    options.check()
+    smooth = family.functions.derivatives is not None and not family.angles
+    return fit_by_faces(
+        restriction, kernel, search if smooth else None, options.errors, warns=warns
+    )

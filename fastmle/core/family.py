@@ -12,9 +12,11 @@ from .constraints import Constraint, check_parameter
 from .estimation import estimate_from_data
 from .fit import Fit
 from .functions import Functions, evaluate
+from .general.terrain import Terrain
 from .model import Model, P
 from .options import HARMLESS, LAST, Axis, Errors, NanPolicy, Options, Range
 from .registry import FAMILIES, as_family
+from .results import Results
 from .status import Status
 from .suffstats import Suffstats, summarize
 from .theory import Case, Exact, Theory
@@ -30,7 +32,7 @@ class Family(Model[P]):
     summary of fixed size is sufficient. The docstring of `params` describes the family. `mean` and
     `variance` take the parameters, then `Fit.limit` if the family has one. `theory` knows the exact
     bias and variance of some estimators. `angles` names the parameters and moments that are the
-    same a whole turn on.
+    same a whole turn on. `terrain` guides the general maximizer.
     """
 
     def __init__(
@@ -45,6 +47,7 @@ class Family(Model[P]):
         theory: Theory | None = None,
         angles: tuple[str, ...] = (),
         summarizes: bool = True,
+        terrain: Terrain | None = None,
         **record: Any,
     ) -> None:
         super().__init__(name, params, **record)
@@ -55,6 +58,7 @@ class Family(Model[P]):
         self._theory = theory
         self.angles = angles
         self.summarizes = summarizes
+        self.terrain = terrain or Terrain()
         FAMILIES[name] = self
 
     def estimate(
@@ -98,7 +102,7 @@ class Family(Model[P]):
             value its own range; None or an infinity is an open end.
         **known
             Parameters that are not estimated freely: a number, an array with one for each
-            sample, or `OneOf`.
+            sample, `OneOf` or `Between`.
 
         Warns
         -----
@@ -148,6 +152,11 @@ class Family(Model[P]):
         options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
         results = estimate_from_data(self, x, method, known, options, loglik=True, count=True)
         return Fit(self, method, *results)
+
+    def fit_quietly(self, x: Data, weights: Floats, known: Mapping[str, Constraint]) -> Results:
+        """Return the maximum for each row of x, with every kind of trouble left to the status."""
+        options = Options(-1, errors="mark", workers=1, weights=weights)
+        return estimate_from_data(self, x, "mle", known, options, loglik=True, warns=False)
 
     def suffstats(
         self,

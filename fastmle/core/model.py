@@ -35,6 +35,8 @@ class Model(Generic[P]):
     drawn without replacement.
     """
 
+    angles: tuple[str, ...] = ()
+
     def __init__(
         self,
         name: str,
@@ -99,6 +101,11 @@ class Model(Generic[P]):
             raise ValueError(
                 f"{self.name} takes neither censored nor truncated data: its draws depend on "
                 "each other, so one has no probability of its own"
+            )
+        if self.angles:
+            raise ValueError(
+                f"{self.name} takes neither censored nor truncated data: on a circle, no angle "
+                "is above or below another"
             )
         if method != "mle":
             raise ValueError(

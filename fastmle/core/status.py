@@ -40,6 +40,15 @@ def describe_counts(counts: Sequence[int]) -> str:
     return ", ".join(f"{count} {Status(code).name}" for code, count in enumerate(counts) if count)
 
 
+def warn_of_trouble(name: str, counts: Sequence[int], total: int) -> None:
+    """Warn if valid samples, counted by status, have estimates that are of no use."""
+    if any(troubled := counts[: Status.INVALID]):
+        warn(
+            f"{name}: {sum(troubled)} of {total} samples have an estimate that is not finite or an "
+            f"unbounded likelihood ({describe_counts(troubled)})"
+        )
+
+
 def warn(message: str) -> None:
     """Emit a `FitWarning` that points at the first caller outside this package."""
     package = os.path.dirname(os.path.dirname(__file__)) + os.sep

@@ -13,7 +13,8 @@ from ..kernels import engine
 from .arrays import Floats, freeze, unwrap
 from .constraints import Constraint, attach_trials
 from .diagnosis import contradiction, explain, in_group, marked_earlier
-from .estimation import Estimation, Results
+from .estimation import Estimation
+from .faces import fit_by_faces
 from .fit import Fit
 from .groups import as_samples
 from .labels import outer_join
@@ -21,6 +22,8 @@ from .layout import Grid, Samples, is_incomplete
 from .lineup import Lineup
 from .model import Model, P
 from .options import Errors, Options
+from .restriction import Restriction, has_range
+from .results import Results
 from .status import Status
 from .stored import Fields, decode, encode
 from .threads import spread
@@ -159,11 +162,30 @@ class Suffstats(Generic[P]):
         self, method: str, known: Mapping[str, Constraint], options: Options, loglik: bool
     ) -> Results:
         options.check()
-        as_given = {}
         if name := self.family.per_value:
             if name in known:
                 raise TypeError(f"{name} was given to suffstats, and cannot be given again")
-            known, as_given[name] = {**known, name: 0}, unwrap(self._fields[name])
+            known = {**known, name: 0}
+        if not has_range(known):
+            return self._solve(method, known, options, loglik, warns=True)
+
+        def kernel(own: Mapping[str, Constraint], errors: Errors) -> Results:
+            return self._solve(method, own, options._replace(errors=errors), True, warns=False)
+
+        restriction = Restriction(self.family, method, known)
+        return fit_by_faces(restriction, kernel, None, options.errors, warns=True)
+
+    def _solve(
+        self,
+        method: str,
+        known: Mapping[str, Constraint],
+        options: Options,
+        loglik: bool,
+        *,
+        warns: bool,
+    ) -> Results:
+        name = self.family.per_value
+        as_given = {name: unwrap(self._fields[name])} if name else {}
         estimation = Estimation(self.family, method, known, loglik)
         job = engine.Job(estimation.plan, _columns(self.family, self._fields))
         grid = Grid(self.shape)
@@ -175,7 +197,9 @@ class Suffstats(Generic[P]):
             marked = np.isnan(self._fields["n"][sample])
             error = marked_earlier(own) if marked else contradiction(self.family, own, values)
             raise error if self.groups is None else in_group(self.groups[sample[0]], error)
-        return estimation.results(self._fields["n"], Lineup(self._axes, groups=self.groups))
+        return estimation.results(
+            self._fields["n"], Lineup(self._axes, groups=self.groups), warns=warns
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return a versioned form that JSON can hold, and that every later release reads."""

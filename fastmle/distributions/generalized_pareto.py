@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.domain import NON_NEGATIVE, POSITIVE, REAL, Domain
 from ..core.family import Family
-from ._extremes import generalized, upper_end
+from ._extremes import TERRAIN, generalized, upper_end
 from ._special import log_ratio
 from ._transforms import scaled
 from .exponential import STANDARD
@@ -44,6 +44,7 @@ generalized_pareto = Family(
     narrow=_narrow,
     conflict="no value can be above -scale / shape",
     summarizes=False,
+    terrain=TERRAIN,
     mean=lambda shape, scale: np.where(shape >= 1, np.inf, scale / (1 - shape)),
     variance=lambda shape, scale: np.where(
         shape >= 0.5, np.inf, (scale / (1 - shape)) ** 2 / (1 - 2 * shape)

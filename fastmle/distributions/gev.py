@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL, Domain
 from ..core.family import Family
-from ._extremes import generalized, upper_end
+from ._extremes import TERRAIN, generalized, upper_end
 from ._special import compiled
 from ._transforms import location_scale
 from .gumbel import STANDARD
@@ -60,6 +60,7 @@ gev = Family(
     narrow=_narrow,
     conflict="no value can be beyond loc - scale / shape",
     summarizes=False,
+    terrain=TERRAIN,
     mean=_mean,
     variance=_variance,
 )

@@ -10,11 +10,13 @@ from ..core.domain import COUNTS, OPEN_UNIT, POSITIVE
 from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Array, Functions, Limit, point
+from ..core.general.terrain import Beyond, Terrain
 from ..core.theory import Case, Exact, sample_mean
 from . import _trials
 from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
 from ._special import digamma_rest, log_binomial, log_ratio, trigamma_rest
 from .poisson import FUNCTIONS as POISSON
+from .poisson import poisson
 
 
 class Params(NamedTuple):
@@ -103,4 +105,5 @@ negative_binomial = Family(
     mean=lambda shape, p, rate: np.where(shape == np.inf, rate, shape * (1 - p) / p),
     variance=lambda shape, p, rate: np.where(shape == np.inf, rate, shape * (1 - p) / p / p),
     theory=_theory,
+    terrain=Terrain(restarts=[{"shape": 3.0}], beyond=Beyond(poisson, {"p": 1 - 1e-5})),
 )

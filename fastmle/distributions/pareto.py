@@ -7,7 +7,9 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE, Domain
 from ..core.family import Family
+from ..core.general.terrain import Terrain
 from ..core.theory import Case, Exact, inverse_gamma, over
+from ._kinked import solve_pareto
 from ._transforms import log_location_scale
 from .exponential import STANDARD
 
@@ -59,4 +61,5 @@ pareto = Family(
         shape <= 2, np.inf, (scale / (shape - 1)) ** 2 / (1 - 2 / shape)
     ),
     theory=_theory,
+    terrain=Terrain(kinked=solve_pareto),
 )

@@ -10,8 +10,10 @@ from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL, Domain
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
+from ..core.general.terrain import Terrain
 from ..core.theory import Case, Exact, sample_mean
 from ._chain import LOCATION_SCALE, chained
+from ._kinked import solve_uniform
 from ._special import log_ratio
 
 
@@ -98,4 +100,5 @@ uniform = Family(
     mean=lambda loc, scale: loc + scale / 2,
     variance=lambda loc, scale: scale * scale / 12,
     theory=_theory,
+    terrain=Terrain(kinked=solve_uniform),
 )

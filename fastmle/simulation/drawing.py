@@ -7,11 +7,13 @@ import numpy as np
 
 from ..core.estimation import estimate_from_data, start_job
 from ..core.options import Options
+from ..core.restriction import has_range
 from ..core.sampling import kernel
 from ..kernels import engine
 from .design import Cell, Design
 from .estimators import BuiltIn
 from .measures import Floats
+from .records import Truth
 from .tiling import Tiling
 
 OPTIONS = Options(axis=-1, errors="mark", workers=1)
@@ -37,6 +39,21 @@ def _fitted(design: Design, outputs: Sequence[Output]) -> Mapping[str, BuiltIn]:
     return {k: v for k, v in design.estimators.items() if k in labels and isinstance(v, BuiltIn)}
 
 
+def _estimates(
+    estimators: Mapping[str, BuiltIn], outputs: Sequence[Output], x: Any, truth: Truth
+) -> dict[Output, Floats]:
+    """Return the outputs of these estimators, from samples that are in memory."""
+    found = {}
+    for label, each in estimators.items():
+        limit = Output(label, LIMIT) in outputs
+        results = estimate_from_data(
+            each.family, x, each.method, each.given(truth), OPTIONS, loglik=limit, warns=False
+        )
+        columns = {**results.params._asdict(), LIMIT: results.limit}
+        found |= {Output(label, name): column for name, column in columns.items()}
+    return found
+
+
 class FromFamily:
     """The family's own sampler, fused with the engine. One serves one thread."""
 
@@ -45,7 +62,15 @@ class FromFamily:
     ) -> None:
         family, tile = design.family, tiling.new_tile()
         jobs, columns = [], {}
-        for label, each in _fitted(design, outputs).items():
+        estimators = _fitted(design, outputs)
+        self.unfused = {k: each for k, each in estimators.items() if has_range(each.constraints)}
+        """The estimators that take several kernels, and so need the samples in memory."""
+        for label, each in estimators.items():
+            if label in self.unfused:
+                columns[label] = dict.fromkeys(
+                    [*each.family.parameters, LIMIT], np.zeros(tiling.width)
+                )
+                continue
             limit = Output(label, LIMIT) in outputs
             given = each.given(cell.truth)
             estimation, *_ = start_job(each.family, tile, each.method, given, OPTIONS, loglik=limit)
@@ -59,11 +84,16 @@ class FromFamily:
         self.replicator = kernel.Replicator(
             sampler, tile, tiling.batch_reps, tuple(jobs), fitted, engine.RUN_JOB
         )
-        self.n, self.rows = cell.n, len(outputs)
+        self.cell, self.outputs = cell, outputs
 
     def draw(self, start: int, reps: int, *, samples: bool) -> Drawn:
-        drawn = Drawn(np.empty((self.rows, reps)), np.empty((reps, self.n)) if samples else None)
+        x = np.empty((reps, self.cell.n)) if samples or self.unfused else None
+        drawn = Drawn(np.empty((len(self.outputs), reps)), x)
         self.replicator.run(start, reps, None, None, *drawn)
+        found = _estimates(self.unfused, self.outputs, x, self.cell.truth)
+        for row, output in zip(drawn.estimates, self.outputs, strict=True):
+            if output in found:
+                row[:] = found[output]
         return drawn
 
 
@@ -84,12 +114,6 @@ class FromFunction:
         x = np.asarray(x) if isinstance(x, list | tuple) else x
         if np.shape(x) != size:
             raise ValueError(f"data must return the size it is given, {size}, not {np.shape(x)}")
-        columns = {}
-        for label, each in self.estimators.items():
-            limit = Output(label, LIMIT) in self.outputs
-            results = estimate_from_data(
-                each.family, x, each.method, each.given(truth), OPTIONS, loglik=limit, warns=False
-            )
-            columns[label] = {**results.params._asdict(), LIMIT: results.limit}
-        estimates = np.array([columns[label][name] for label, name in self.outputs])
+        found = _estimates(self.estimators, self.outputs, x, truth)
+        estimates = np.array([found[output] for output in self.outputs])
         return Drawn(estimates.reshape(-1, reps), x)

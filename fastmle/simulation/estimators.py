@@ -5,9 +5,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..core.constraints import Constraint, OneOf
+from ..core.constraints import Between, Constraint, OneOf
 from ..core.family import Family
 from ..core.registry import as_family
+from ..core.restriction import Restriction, has_range
 from .records import Truth
 
 Function: TypeAlias = Callable[[Any], Mapping[str, Any]]
@@ -29,7 +30,7 @@ class Estimator:
     known
         The parameters that it is given at their true values. The default is the study's.
     **constraints
-        Parameters held at a number, right or wrong, or restricted by `OneOf`.
+        Parameters held at a number, right or wrong, or restricted by `OneOf` or `Between`.
     """
 
     def __init__(
@@ -80,11 +81,14 @@ class BuiltIn(NamedTuple):
 
     def description(self) -> list[object]:
         """Return what tells this estimator from others, in terms that JSON keeps."""
-        constraints = {
-            name: list(value.values) if isinstance(value, OneOf) else np.float64(value).item()  # type: ignore[arg-type]
-            for name, value in self.constraints.items()
-        }
+        constraints = {name: _plain(value) for name, value in self.constraints.items()}
         return [self.family.name, self.method, sorted(self.known), constraints]
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, Between):
+        return repr(value)
+    return list(value.values) if isinstance(value, OneOf) else np.float64(value).item()
 
 
 Choice: TypeAlias = str | Estimator | Function
@@ -136,4 +140,7 @@ def _built_in(
     family.check_known(estimator.method, [*known, *constraints])
     if absent := [name for name in known if name not in truth]:
         raise ValueError(f"{estimator!r} is to know {absent[0]}, but truth has no value for it")
-    return BuiltIn(family, estimator.method, known, constraints)
+    built_in = BuiltIn(family, estimator.method, known, constraints)
+    if has_range(constraints):
+        Restriction(family, estimator.method, built_in.given(truth))
+    return built_in

@@ -44,7 +44,9 @@ class Runner:
         plain = plain and not any(self.angles.values())
         self.fused = (
             self.origin.replicator
-            if isinstance(self.origin, FromFamily) and plain and not design.calls_functions
+            if isinstance(self.origin, FromFamily)
+            and plain
+            and not (design.calls_functions or self.origin.unfused)
             else None
         )
 

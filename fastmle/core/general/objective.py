@@ -1,7 +1,9 @@
 """The log-likelihood, score and Hessian of a batch of samples, for every family."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -12,7 +14,9 @@ from ..groups import GroupedSamples
 from ..layout import Samples
 from ..observations import Observations
 from ..threads import spread
+from .extent import Extent, extent_of
 from .pointwise import Formulas
+from .solution import Box
 from .terms import Index, Kind, Part, Piece, Terms, joined, runs, split
 
 if TYPE_CHECKING:
@@ -81,7 +85,10 @@ class Objective:
     ) -> None:
         stop = samples.grid.count if stop is None else stop
         self.family, self.functions = family, family.functions
-        self.count, self.length = stop - start, samples.length
+        self.count = stop - start
+        self.lengths = samples.lengths(np.arange(start, stop))
+        self.workers: int | None = 1
+        """The threads that a search may use."""
         self.n = np.zeros(self.count)
         """Each sample's total weight: 0 if it is empty, NaN if it is invalid."""
         parts: dict[tuple[Kind, bool], list[Part]] = defaultdict(list)
@@ -96,6 +103,34 @@ class Objective:
                     parts[key].append(part.compact())
         self.n[self.n == np.inf] = np.nan
         self.terms = [joined(*key, parts.pop(key), counts[key]) for key in sorted(parts)]
+
+    @cached_property
+    def extent(self) -> Extent:
+        return extent_of(self.terms, self.count)
+
+    def under(self, family: "Family[Any]", functions: Functions | None = None) -> "Objective":
+        """Return the same data's objective under another family of the same support."""
+        other = copy(self)
+        other.family, other.functions = family, functions or family.functions
+        return other
+
+    def units(self, points: Array) -> Array:
+        """Return, for each parameter at some points, a change that would matter."""
+        units, derivatives = np.ones_like(points), self.functions.derivatives
+        for i, unit in enumerate(derivatives.units(*points) if derivatives else ()):
+            units[i] = unit
+        return units
+
+    def surface_at(self, rows: Index, box: Box) -> Callable[[Array, Index], Surface]:
+        """Return what `climb` takes, for starts that belong to these samples."""
+        wanted = np.flatnonzero(~box.pinned.all(axis=1)).tolist()
+
+        def surface_at(points: Array, whose: Index) -> Surface:
+            surface = self.evaluate(points, rows[whose], wanted, workers=self.workers)
+            # A value that is heading for 0 is never lost in rounding, and has to end somewhere.
+            return surface._replace(size=surface.size + 1e-6 * self.n[rows[whose]])
+
+        return surface_at
 
     def evaluate(
         self,
@@ -131,12 +166,9 @@ class Objective:
             wanted = [i for i, each in enumerate(self.family.domains.values()) if not each.whole]
         k, count = points.shape
         totals = np.zeros((2 + k + k * k, count))
-        units = np.ones((k, count))
         impossible = np.zeros(count, bool)
         with np.errstate(all="ignore"):
-            if self.functions.derivatives:
-                for i, unit in enumerate(self.functions.derivatives.units(*points)):
-                    units[i] = unit
+            units = self.units(points)
             for terms in [] if self.family.drawn_from else self.terms:
                 sums = self._sums(terms, points, rows, tuple(wanted), limit, workers)
                 impossible |= sums[0] == -np.inf

@@ -1,0 +1,58 @@
+"""From the end of a climb to a status."""
+
+import numpy as np
+
+from ..status import Status
+from .climb import Outcome, Peak
+from .objective import Objective
+from .solution import Box, Mask, Solution, part
+from .terms import Index
+
+FAR = 6.0
+"""A climb that has levelled off this far from its start, in a chart, is heading for an edge."""
+
+
+def is_certain(objective: Objective, rows: Index, peak: Peak) -> Mask:
+    """Say where a climb has made the observations certain, which only a limit can."""
+    chances = (objective.extent.exact[rows] == 0) | objective.family.support.whole
+    return chances & (peak.value > -1e-9 * objective.n[rows])
+
+
+def _underdetermined(objective: Objective, rows: Index, box: Box) -> Mask:
+    """Say where the data has fewer distinct thresholds than there are free parameters."""
+    extent, free = part(objective.extent, rows), (~box.pinned).sum(axis=0)
+    thresholds = 1 + (extent.least < extent.greatest) + extent.inner.astype(int)
+    few: Mask = (extent.exact == 0) & (thresholds < free)
+    return few
+
+
+def judge(objective: Objective, rows: Index, box: Box, peak: Peak) -> Solution:
+    """Return what some climbs mean. An estimate on an end of the box is left as OK."""
+    level, runaway = peak.outcome == Outcome.LEVEL, peak.outcome == Outcome.RUNAWAY
+    far, free = abs(peak.travel) > FAR, (~box.pinned).sum(axis=0)
+    edge = np.where(peak.travel > 0, box.high, box.low)
+    certain = is_certain(objective, rows, peak)
+
+    # There is a single limit if one parameter runs to an edge while the others stay.
+    alone = (far.sum(axis=0) == 1) & (far | (abs(peak.loose) < 1e-3)).all(axis=0)
+    finite = np.isfinite(np.where(far, edge, 0)).all(axis=0)
+    limit = level & alone & np.where(certain, finite & (free == 1), True)
+    unbounded = runaway & (far.sum(axis=0) == 1) & finite & (free == 1)
+    ridge = level & ~certain & _underdetermined(objective, rows, box)
+    contradicted = Status.INVALID if objective.family.conflict else Status.NO_MLE
+    cases = [
+        (peak.outcome == Outcome.FOUND, Status.OK),
+        (peak.outcome == Outcome.IMPOSSIBLE, contradicted),
+        (ridge, Status.NOT_UNIQUE),
+        (limit | unbounded, Status.BOUNDARY),
+        (level | runaway | far.any(axis=0), Status.NO_MLE),
+    ]
+    status = np.select(*zip(*cases, strict=True), Status.NOT_CONVERGED)  # type: ignore[call-overload]
+    solution = Solution.at(
+        np.where(far & (status == Status.BOUNDARY), edge, peak.point),
+        np.select([unbounded, limit & certain], [np.inf, 0.0], peak.value),
+        status,
+    )
+    # A ridge is a curve, which has no ends to report.
+    solution.lowest[ridge & ~box.pinned] = solution.highest[ridge & ~box.pinned] = np.nan
+    return solution

@@ -1,0 +1,90 @@
+"""The ranges that a search is given, and what it finds. The last axis runs over the samples."""
+
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..functions import Array
+from ..status import Status
+
+Mask: TypeAlias = NDArray[np.bool_]
+Record = TypeVar("Record", bound=tuple[Any, ...])
+
+
+def part(record: Record, which: Any) -> Record:
+    """Return some samples of a named tuple of arrays."""
+    return type(record)(*[member[..., which] for member in record])
+
+
+def put(record: Record, which: Any, other: Record) -> None:
+    """Overwrite some samples of a named tuple of arrays with those that `other` consists of."""
+    for member, new in zip(record, other, strict=True):
+        member[..., which] = new
+
+
+class Box(NamedTuple):
+    """The closed range of each parameter, as (parameters, samples). Equal ends pin it."""
+
+    low: Array
+    high: Array
+
+    @property
+    def pinned(self) -> Mask:
+        pinned: Mask = self.low == self.high
+        return pinned
+
+    def copy(self) -> "Box":
+        return Box(np.array(self.low), np.array(self.high))
+
+    def clip(self, points: Array) -> Array:
+        return np.clip(points, self.low, self.high)
+
+
+class Solution(NamedTuple):
+    """Estimates. Where there is none, `params` and `loglik` are as far as the search got."""
+
+    params: Array
+    loglik: Array
+    status: NDArray[np.int8]
+    limit: Array
+    lowest: Array
+    """With `highest`, the ends of the set of maximizers."""
+    highest: Array
+
+    @classmethod
+    def at(cls, params: Array, loglik: Any, status: Any, limit: Any = 0.0) -> "Solution":
+        """Return a solution of its own arrays, with one maximizer for each sample."""
+        count = params.shape[1]
+        members = np.full(count, loglik), np.full(count, status, np.int8), np.full(count, limit)
+        return cls(params.copy(), *members, params.copy(), params.copy())
+
+    @classmethod
+    def none(cls, shape: tuple[int, ...]) -> "Solution":
+        """Return the solution that any other improves on."""
+        return cls.at(np.full(shape, np.nan), -np.inf, Status.INVALID)
+
+    @property
+    def usable(self) -> Mask:
+        return (self.status < Status.NO_MLE) & (self.loglik > -np.inf)
+
+    def ties(self, other: "Solution", share: float) -> Mask:
+        """Say where two log-likelihoods differ by no more than this share."""
+        with np.errstate(invalid="ignore"):
+            close = abs(self.loglik - other.loglik) < share * abs(self.loglik)
+        tied: Mask = close | (self.loglik == other.loglik)
+        return tied
+
+    def take(self, where: Mask, other: "Solution") -> None:
+        for member, new in zip(self, other, strict=True):
+            np.copyto(member, new, where=where)  # type: ignore[arg-type]
+
+    def choose(self, other: "Solution") -> None:
+        """Take the next of a finite set where it is more likely, or as likely and so a tie."""
+        lost = (self.status == Status.NOT_CONVERGED) | (other.status == Status.NOT_CONVERGED)
+        tied = self.usable & other.usable & self.ties(other, 2e-15)
+        lowest = np.minimum(self.lowest[:, tied], other.lowest[:, tied])
+        highest = np.maximum(self.highest[:, tied], other.highest[:, tied])
+        self.take(tied | (other.loglik > self.loglik) | (self.status == Status.INVALID), other)
+        self.lowest[:, tied], self.highest[:, tied] = lowest, highest
+        self.status[tied], self.status[lost] = Status.NOT_UNIQUE, Status.NOT_CONVERGED

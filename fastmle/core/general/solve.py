@@ -1,0 +1,163 @@
+"""The maximum of any family's likelihood within a box."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..functions import Array
+from ..status import Status
+from .climb import Outcome, Peak, climb, highest
+from .objective import BATCH, Objective
+from .outcomes import judge
+from .solution import Box, Mask, Solution, part, put
+from .starts import first_start, known_in, other_locations, possible_start, widths
+from .terms import Index
+
+
+def whole_box(objective: Objective, count: int) -> Box:
+    """Return the box that restricts nothing but a `per_value` parameter, which is never free."""
+    family = objective.family
+    ends = [(0, 0) if name == family.per_value else d[:2] for name, d in family.domains.items()]
+    return Box(*np.repeat(np.array(ends, np.float64).T[:, :, None], count, axis=2))
+
+
+@np.errstate(all="ignore")
+def solve(objective: Objective, rows: Index, box: Box, hint: Array | None = None) -> Solution:
+    """Return the estimate for each of `rows`, which may repeat, within its own box.
+
+    The box lies within the closure of the domains. `hint` is one more start, or NaN. An estimate on
+    an end of the box is OK, unless it is a limit.
+    """
+    solution, n = Solution.none(box.low.shape), objective.n[rows]
+    solution.status[n == 0] = Status.EMPTY
+    left = np.flatnonzero((n > 0) & (box.low <= box.high).all(axis=0))
+    sizes, kinked = widths(objective, rows[left]), objective.family.terrain.kinked
+    for size in np.unique(sizes):
+        alike, most = (
+            left[sizes == size],
+            max(2 * BATCH // max(size, 16) // (8 if kinked else 1), 1),
+        )
+        for some in np.array_split(alike, -(-len(alike) // most)):
+            hints = [] if hint is None else [hint[:, some]]
+            put(solution, some, _solve_some(objective, rows[some], part(box, some), hints))
+    return solution
+
+
+def _solve_some(objective: Objective, rows: Index, box: Box, hints: Sequence[Array]) -> Solution:
+    if box.pinned.all():
+        value = objective.evaluate(box.low, rows, (), workers=objective.workers).value
+        status = np.where((value == -np.inf) & bool(objective.family.conflict), Status.INVALID, 0)
+        return Solution.at(box.low, value, status)
+    solution = _collapsed(objective, rows, box)
+    if len(left := np.flatnonzero(solution.loglik < np.inf)):
+        rows, box = rows[left], part(box, left)
+        if kinked := objective.family.terrain.kinked:
+            put(solution, left, kinked(objective, rows, box, first_start(objective, rows, box)))
+        else:
+            hints = [hint[:, left] for hint in hints]
+            put(solution, left, _smooth(objective, rows, box, hints))
+    return solution
+
+
+def _collapsed(objective: Objective, rows: Index, box: Box) -> Solution:
+    """Where all observations allow one exact value, return the family's fit of constant data."""
+    extent, family = part(objective.extent, rows), objective.family
+    solution = Solution.none(box.low.shape)
+    where = (extent.exact > 0) & (extent.most_lower <= extent.least_upper)
+    if where.any() and not family.support.whole:
+        box = part(box, where)
+        fit = family.fit_quietly(extent.least_upper[where, None], None, known_in(objective, box))
+        params = np.array(fit.params)
+        loglik = np.where((box.clip(params) == params).all(axis=0), fit.loglik, -np.inf)
+        limit = fit.limit if family.has_limit else 0.0
+        put(solution, where, Solution.at(params, loglik, fit.status, limit))
+    return solution
+
+
+def _climb_from(objective: Objective, rows: Index, box: Box, starts: Sequence[Array]) -> Peak:
+    """Return each sample's best climb."""
+    family = objective.family
+    domains, owners = list(family.domains.values()), np.tile(np.arange(len(rows)), len(starts))
+    rows, box, start = rows[owners], part(box, owners), np.hstack(starts)
+    peak = climb(objective.surface_at(rows, box), start, box, domains)
+    lost = (peak.outcome == Outcome.IMPOSSIBLE) & ~np.isnan(start).any(axis=0)
+    if family.conflict and lost.any():
+        rows, own = rows[lost], part(box, lost)
+        start = possible_start(objective, rows, own, start[:, lost])
+        put(peak, lost, climb(objective.surface_at(rows, own), start, own, domains))
+    for name, floor in family.terrain.floor.items():
+        # Towards the floor, the way narrows to nothing along the end of the support.
+        value = peak.point[family.parameters.index(name)]
+        stuck = (peak.outcome == Outcome.STALLED) & (value < floor + 0.1)
+        peak.outcome[stuck | (value <= floor) & (peak.outcome == Outcome.FOUND)] = Outcome.RUNAWAY
+    return part(peak, highest(peak, owners, local=family.terrain.multimodal))
+
+
+def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array]) -> Solution:
+    names, terrain = objective.family.parameters, objective.family.terrain
+    fenced, reaches_limit = box.copy(), _reaches_limit(objective, box)
+    for name, floor in terrain.floor.items():
+        i = names.index(name)
+        fenced.low[i] = np.clip(floor, box.low[i], box.high[i])
+    for name, fence in terrain.beyond.fence.items() if terrain.beyond else ():
+        i = names.index(name)
+        fenced.high[i, reaches_limit] = np.maximum(fence, box.low[i, reaches_limit])
+
+    starts = [first_start(objective, rows, fenced), *hints]
+    peak = _climb_from(objective, rows, fenced, starts)
+
+    def try_also(where: Mask, starts: Sequence[Array]) -> None:
+        other = _climb_from(objective, rows[where], part(fenced, where), starts)
+        both = Peak(*[np.hstack(pair) for pair in zip(part(peak, where), other, strict=True)])
+        owners = np.tile(np.arange(where.sum()), 2)
+        put(peak, where, part(both, highest(both, owners, local=terrain.multimodal)))
+
+    if terrain.multimodal and "loc" in names and not terrain.floor:
+        # A scale that cannot grow leaves a peak at each cluster of the data.
+        i, j = names.index("loc"), names.index("scale")
+        if (where := (box.high[j] < np.inf) & ~box.pinned[i]).any():
+            own = rows[where], part(fenced, where), peak.point[:, where]
+            try_also(where, other_locations(objective, *own))
+    for pins in terrain.restarts:
+        free = ~box.pinned[[names.index(name) for name in pins]].all(axis=0)
+        on_end = ((peak.point == fenced.low) | (peak.point == fenced.high)) & ~box.pinned
+        if (where := free & ((peak.outcome != Outcome.FOUND) | on_end.any(axis=0))).any():
+            try_also(where, [first_start(objective, rows[where], part(fenced, where), pins)])
+
+    solution = judge(objective, rows, box, peak)
+    if reaches_limit.any():
+        own = part(solution, reaches_limit)
+        limit = _at_limit(objective, rows[reaches_limit], part(box, reaches_limit))
+        at_fence = ((peak.point == fenced.high) & (fenced.high < box.high)).any(axis=0)
+        as_likely = limit.loglik >= own.loglik - 1e-12 * peak.size[reaches_limit]
+        own.take(at_fence[reaches_limit] | as_likely, limit)
+        put(solution, reaches_limit, own)
+    return solution
+
+
+def _reaches_limit(objective: Objective, box: Box) -> Mask:
+    """Say where the box lets the family become the one that is beyond it."""
+    family, beyond = objective.family, objective.family.terrain.beyond
+    reaches = ~box.pinned.all(axis=0) & (beyond is not None)
+    for i, (name, domain) in enumerate(family.domains.items()):
+        if beyond and name not in beyond.family.domains:
+            reaches &= (box.high[i] == domain.high) & ~box.pinned[i]
+    return reaches
+
+
+def _at_limit(objective: Objective, rows: Index, box: Box) -> Solution:
+    """Return the fit of the family that is beyond this one, in the parameters of this one."""
+    names, beyond = objective.family.parameters, objective.family.terrain.beyond
+    assert beyond is not None
+    other = objective.under(beyond.family)
+    shared = [
+        (i, names.index(name)) for i, name in enumerate(beyond.family.domains) if name in names
+    ]
+    theirs = whole_box(other, len(rows))
+    for i, own in shared:
+        theirs.low[i], theirs.high[i] = box.low[own], box.high[own]
+    found, params = solve(other, rows, theirs), box.high.copy()
+    for i, own in shared:
+        params[own] = found.params[i]
+    status = np.maximum(found.status, Status.BOUNDARY)
+    return Solution.at(params, found.loglik, status, 0.0 if shared else found.params[0])

@@ -1,0 +1,32 @@
+"""What the general maximizer has to know of a family beyond its functions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from ..family import Family
+
+
+class Beyond(NamedTuple):
+    """The family that one becomes as some parameters reach the top of their ranges.
+
+    The others have the same names there; any more that it has is `Fit.limit`.
+    """
+
+    family: "Family[Any]"
+    fence: Mapping[str, float]
+    """A value past which the two cannot be told apart."""
+
+
+class Terrain(NamedTuple):
+    """How a family's likelihood departs from one smooth hill."""
+
+    multimodal: bool = False
+    """The estimate is the best local maximum, of which there may be several."""
+    restarts: Sequence[Mapping[str, float]] = ()
+    """Values for further starts, where the first leads to no maximum."""
+    floor: Mapping[str, float] = {}
+    """Values below which the likelihood has no local maximum, and soon no bound."""
+    beyond: Beyond | None = None
+    kinked: Callable[..., Any] | None = None
+    """(objective, rows, box, start) -> `Solution`, for a likelihood that is smooth in pieces."""

@@ -1,0 +1,178 @@
+"""Censored and truncated fits by the general maximizer."""
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+from support import designs
+from support.designs import ORDERED, Data, check_maximum, required, typical
+from support.models import MODELS
+
+import fastmle as fm
+from fastmle import Status
+from fastmle.core.general.fitting import GeneralFit
+from fastmle.core.options import Options
+from fastmle.core.restriction import Restriction
+
+pytestmark = pytest.mark.filterwarnings("ignore::fastmle.FitWarning")
+INF = np.inf
+GENERAL = [name for name in ORDERED if fm.families[name].incomplete_kernel is None]
+
+
+def generally(name, x, given=None, **options):
+    """Fit with the general maximizer, even where there is a kernel."""
+    restriction = Restriction(fm.families[name], "mle", given or {})
+    return GeneralFit(restriction, x, Options(**options)).results(warns=False)
+
+
+@pytest.mark.parametrize("kind", ["mixed", "both"])
+@pytest.mark.parametrize("name", GENERAL)
+def test_no_point_is_more_likely(name, kind):
+    data = designs.draw(name, kind, (1, 150))
+    fit = fm.families[name].fit(data.x, **data.options, **required(name))
+    check_maximum(name, data, fit, required(name))
+
+
+@pytest.mark.parametrize("name", ORDERED)
+def test_exact_values_give_the_kernel_fit(name):
+    x = fm.families[name].sample((3, 40), rng=2, **typical(name))
+    expected, found = fm.families[name].fit(x, **required(name)), generally(name, x, required(name))
+    np.testing.assert_array_equal(found.status, expected.status)
+    np.testing.assert_allclose(found.params, expected.params, rtol=1e-8)
+    np.testing.assert_allclose(found.loglik, expected.loglik, rtol=1e-11)
+
+
+@pytest.mark.parametrize("name", sorted(set(ORDERED) - set(GENERAL)))
+def test_it_agrees_with_the_censored_kernels(name):
+    data = designs.draw(name, "both", (2, 300))
+    expected = fm.families[name].fit(data.x, **data.options)
+    found = generally(name, data.x, **data.options)
+    np.testing.assert_allclose(found.params, expected.params, rtol=1e-8)
+
+
+@pytest.mark.parametrize("name", [name for name in GENERAL if not MODELS[name].discrete])
+def test_scipy_finds_nothing_more_likely(name):
+    data = designs.draw(name, "right", 60)
+    fit = fm.families[name].fit(data.x)
+    law = fit.to_scipy()
+    start = [law.kwds[key] for key in (law.dist.shapes or "").replace(",", " ").split()]
+    options = {
+        key if key in law.kwds else f"f{key}": law.kwds.get(key, default) * 1.001
+        for key, default in (("loc", 0), ("scale", 1 / 1.001))
+    }
+    censored = stats.CensoredData.right_censored(data.lower, data.upper == INF)
+    theirs = law.dist(*law.dist.fit(censored, *start, **options))
+    terms = np.where(data.upper == INF, theirs.logsf(data.lower), theirs.logpdf(data.lower))
+    assert fit.loglik >= terms.sum() - 1e-9
+
+
+def test_zero_truncated_poisson_solves_its_equation():
+    x = [1, 1, 2, 3, 1, 5]
+    root = optimize.brentq(lambda rate: rate / -np.expm1(-rate) - np.mean(x), 0.1, 9, xtol=1e-15)
+    assert fm.poisson.estimate(x, truncated=(1, None)).rate == pytest.approx(root, rel=1e-11)
+
+
+@pytest.mark.parametrize("unit", [1e-150, 1e9, 1e150])
+@pytest.mark.parametrize("name", ["gamma", "pareto", "uniform", "inverse_gaussian", "rayleigh"])
+def test_units_change_the_estimate_in_step(name, unit):
+    data, family = designs.draw(name, "mixed", 50), fm.families[name]
+    plain = family.estimate(data.x)
+    moved = family.estimate(fm.Censored(data.lower * unit, data.upper * unit))
+    np.testing.assert_allclose(moved, MODELS[name].rescale(unit, *plain), rtol=1e-8)
+
+
+@pytest.mark.parametrize("name", ["gamma", "pareto", "poisson"])
+def test_neighbours_and_threads_change_no_bit(name):
+    data, family = designs.draw(name, "right", (9, 20)), fm.families[name]
+    data.lower[3], data.upper[3], data.lower[4, 0] = 5, INF, np.nan
+    batch = family.fit(data.x, errors="mark", workers=2)
+    assert batch.status[3:5].tolist() == [Status.NO_MLE, Status.INVALID]
+    for row in (0, 8):
+        assert family.estimate(data.row(row).x) == tuple(np.array(batch.params)[:, row])
+
+
+def test_groups_axes_and_known_arrays():
+    data, shapes = designs.draw("gamma", "right", (2, 30)), np.array([1.0, 3.0])
+    expected = [fm.gamma.estimate(data.row(i).x, shape=shapes[i]).scale for i in range(2)]
+    turned = fm.gamma.estimate(fm.Censored(data.lower.T, data.upper.T), axis=0, shape=shapes)
+    np.testing.assert_allclose(turned.scale, expected, rtol=1e-12)
+    flat = fm.Censored(data.lower.ravel(), data.upper.ravel())
+    grouped = fm.gamma.fit(flat, by=np.repeat(["a", "b"], 30), shape=shapes)
+    np.testing.assert_allclose(grouped.params.scale, expected, rtol=1e-12)
+    assert grouped.groups.tolist() == ["a", "b"]
+
+
+def test_trials_for_each_value():
+    x, trials = np.array([1, 2, 4, 1]), np.array([3, 9, 5, 1])
+    fit = fm.binomial.fit(x, trials=trials, truncated=(1, None))
+    best = optimize.minimize_scalar(
+        lambda p: -designs.loglik("binomial", Data(x, x, 1), {"trials": trials, "p": p}),
+        bounds=(0.01, 0.99),
+    )
+    assert fit.params.p == pytest.approx(best.x, abs=1e-4)
+
+
+ALL_ABOVE, ALL_BELOW = fm.Censored([2, 3], INF), fm.Censored(-INF, [2, 3])
+LIMITS = [
+    ("gamma", ALL_ABOVE, {}, Status.NO_MLE, (np.nan, np.nan)),
+    ("poisson", ALL_ABOVE, {}, Status.NO_MLE, (np.nan,)),
+    ("pareto", ALL_BELOW, {}, Status.NO_MLE, (np.nan, np.nan)),
+    ("uniform", ALL_ABOVE, {}, Status.NO_MLE, (np.nan, np.nan)),
+    ("poisson", ALL_BELOW, {}, Status.BOUNDARY, (0,)),
+    ("geometric", ALL_ABOVE, {}, Status.BOUNDARY, (0,)),
+    ("poisson", [1, 1, 1], {"truncated": (1, None)}, Status.BOUNDARY, (0,)),
+    ("binomial", fm.Censored([4, 2], [4, INF]), {"trials": 4}, Status.BOUNDARY, (4, 1)),
+    ("gamma", fm.Censored.right([1, 2, 3], [1, 1, 0]), {}, Status.BOUNDARY, (INF, 0)),
+    ("gamma", fm.Censored([1, 2], [3, 4]), {}, Status.NO_MLE, (np.nan, np.nan)),
+    ("pareto", fm.Censored.right([2, 4, 8], [0, 0, 1]), {}, Status.OK, (2 / np.log(8), 2)),
+    ("uniform", fm.Censored.right([1, 2, 4], [0, 0, 1]), {}, Status.OK, (1, 4.5)),
+]
+
+
+@pytest.mark.parametrize(("name", "x", "options", "status", "params"), LIMITS)
+def test_edges_get_their_status(name, x, options, status, params):
+    fit = fm.families[name].fit(x, **options)
+    assert fit.status == status
+    np.testing.assert_allclose(fit.params, params, rtol=1e-10)
+
+
+def test_one_threshold_leaves_a_ridge():
+    fit = fm.gamma.fit(fm.Censored([0, 2], [2, INF]), weights=[3, 7])
+    assert fit.status == Status.NOT_UNIQUE
+    assert fit.cdf(2) == pytest.approx(0.3, rel=1e-6)
+
+
+def test_a_truncated_gamma_can_end_at_the_shape_0():
+    x = 1 + np.array([0.01, 0.02, 0.05, 0.1, 0.3, 4, 9])
+    fit = fm.gamma.fit(x, truncated=(1, None))
+    near = fm.gamma.fit(x, truncated=(1, None), shape=1e-9)
+    assert (fit.status, fit.params.shape) == (Status.BOUNDARY, 0)
+    assert fit.params.scale == pytest.approx(near.params.scale, rel=1e-7)
+
+
+def test_the_negative_binomial_ends_at_the_poisson():
+    x = fm.Censored.right([3, 4, 3, 2, 4, 3], [0, 0, 0, 0, 1, 0])
+    fit, poisson = fm.negative_binomial.fit(x), fm.poisson.fit(x)
+    assert (fit.status, fit.params) == (Status.BOUNDARY, (INF, 1))
+    assert (fit.limit, fit.loglik) == (poisson.params.rate, poisson.loglik)
+
+
+def test_a_level_top_is_reported_whole():
+    fit = fm.uniform.fit(fm.Censored([1, 2, 1.2], [1, 2, 1.7]), scale=3)
+    assert fit.status == Status.NOT_UNIQUE
+    np.testing.assert_allclose([fit.params.loc, *fit.maximizers["loc"]], [0, -1, 1], atol=1e-12)
+
+
+def test_one_warning_counts_the_samples_without_an_estimate():
+    x = fm.Censored.right([[1, 2, 4], [1, 2, 4]], [[1, 1, 1], [0, 0, 1]])
+    with pytest.warns(fm.FitWarning, match=r"1 of 2 samples.*1 NO_MLE") as caught:
+        fm.gamma.fit(x)
+    assert len(caught) == 1
+
+
+def test_errors_name_their_cause():
+    with pytest.raises(fm.DataError, match=r"x\[1, 0\]"):
+        fm.gamma.fit([[2, 3], [0.5, 3]], truncated=(1, None))
+    with pytest.raises(fm.DataError, match="pareto"):
+        fm.pareto.fit(fm.Censored.left([1, 5], [1, 0]), scale=2)
+    with pytest.raises(ValueError, match="circle"):
+        fm.von_mises.fit(ALL_ABOVE)
