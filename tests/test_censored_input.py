@@ -112,12 +112,8 @@ def test_impossible_observations(name, data, truncated, message):
     with pytest.raises(DataError, match=message):
         family.estimate(data, truncated=truncated)
     assert family.fit(data, truncated=truncated, errors="mark").status == Status.INVALID
-    assert (
-        family.fit(
-            data, truncated=truncated, weights=[1, 0, 0], **dict.fromkeys(family.parameters, 1)
-        ).status
-        == Status.OK
-    )
+    known = dict.fromkeys(family.parameters, 1)
+    assert family.fit(data, truncated=truncated, weights=[1, 0, 0], **known).status == Status.OK
 
 
 def test_only_the_bad_sample_is_marked():

@@ -24,6 +24,14 @@ cdef inline vec fading_exp(vec x) noexcept nogil:
     return raised_exp(larger(x, -700.0), 0.0)
 
 
+cdef inline vec exp_and_rest(vec x, vec* rest) noexcept nogil:
+    """As `fading_exp`, with all the digits of 1 - exp(x) in `rest`."""
+    cdef Split parts = reduce_exp(larger(x, -700.0))
+    cdef vec whole = (1.0 + parts.mantissa) * power_of_two(parts.exponent)
+    rest[0] = select(parts.exponent == 0.0, -parts.mantissa, 1.0 - whole)
+    return whole
+
+
 cdef inline vec log_near_one(vec ratio, vec excess) noexcept nogil:
     """As `near_one`, for a ratio that is a normal number."""
     cdef Split parts = split_normal(ratio)
@@ -69,10 +77,9 @@ cdef inline Curve logistic_curves(vec z, mask exact, mask above) noexcept nogil:
     )
 
 
-cdef Curve below_least_gumbel(vec z, vec hazard) noexcept nogil:
+cdef inline Curve below_least_gumbel(vec z, vec hazard) noexcept nogil:
     hazard = smaller(hazard, 700.0)
-    cdef vec survival = exp(-hazard)
-    cdef vec mass = -expm1(-hazard)
+    cdef vec mass, survival = exp_and_rest(-hazard, &mass)
     cdef vec slope = hazard * survival / mass
     cdef vec value = select(z < -700.0, z, log_near_one(mass, -survival))
     return Curve(value, slope, slope * (slope + hazard - 1.0))

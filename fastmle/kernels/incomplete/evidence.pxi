@@ -27,6 +27,7 @@ cdef struct Span:
 cdef struct Evidence:
     Py_ssize_t rows
     bint limited  # otherwise `limits` is not set, and there are none
+    bint closed  # once framed: whether any span or limits have two finite ends that differ
     mask flawed  # lanes with an impossible observation
     vec[BUFFER_ROWS] weights  # also 0 for a span that fills its limits, which says nothing
     Spans seen
@@ -131,7 +132,9 @@ cdef inline vec in_frame(vec x, const vec* frame, bint logs) noexcept nogil:
     return select(finite, u, x)
 
 
-cdef void frame_spans(Spans* spans, Py_ssize_t rows, const vec* frame, bint logs) noexcept nogil:
+cdef bint frame_spans(Spans* spans, Py_ssize_t rows, const vec* frame, bint logs) noexcept nogil:
+    """Move spans into a frame, and say if any is closed."""
+    cdef bint some_closed = False
     cdef Py_ssize_t row
     cdef vec lower, upper, first, second, width
     cdef mask exact, closed, from_below
@@ -142,6 +145,7 @@ cdef void frame_spans(Spans* spans, Py_ssize_t rows, const vec* frame, bint logs
         first = second = in_frame(select(from_below, lower, upper), frame, logs)
         width = select(exact, 0.0, INFINITY)
         if any_of(closed):
+            some_closed = True
             second = in_frame(upper, frame, logs)
             if logs:
                 width = log_over(select(closed, upper, 1.0), split(select(closed, lower, 1.0)))
@@ -151,12 +155,13 @@ cdef void frame_spans(Spans* spans, Py_ssize_t rows, const vec* frame, bint logs
         spans.lower[row] = select(from_below, first, lower)
         spans.upper[row] = select(upper < INFINITY, second, upper)
         spans.width[row] = width
+    return some_closed
 
 
 cdef void frame_evidence(Evidence* evidence, const vec* frame, bint logs) noexcept nogil:
-    frame_spans(&evidence.seen, evidence.rows, frame, logs)
+    evidence.closed = frame_spans(&evidence.seen, evidence.rows, frame, logs)
     if evidence.limited:
-        frame_spans(&evidence.limits, evidence.rows, frame, logs)
+        evidence.closed |= frame_spans(&evidence.limits, evidence.rows, frame, logs)
 
 
 cdef void open_reader(Reader* reader, const Samples* samples, Axis axis) noexcept nogil:

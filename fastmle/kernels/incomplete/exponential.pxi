@@ -16,13 +16,18 @@ DECAY_VARIANCE[:] = [1. / 12, -1. / 240, 1. / 6048, -1. / 172800]
 
 cdef Curve closed_decay(vec width, vec rate) noexcept nogil:
     """ln of the mass of rate * exp(-rate * u) on [0, width], apart from ln(rate) in the slopes."""
-    cdef vec t = rate * width
+    cdef vec t = rate * select(width > 0.0, width, 1.0)
     cdef vec square = t * t
-    cdef vec survival = exp(-t), mass = -expm1(-t), scale = 1.0 / rate
+    cdef vec scale = 1.0 / rate
+    cdef vec mass, survival = exp_and_rest(-t, &mass)
+    survival = select(t < 700.0, survival, 0.0)
     cdef vec cut = width * survival / mass
+    cdef vec value = log_near_one(mass, -survival)
+    if any_of(t < DBL_MIN):
+        value = select(t < DBL_MIN, log(rate) + log(width), value)
     cdef mask short_span = t < 0.1
     return Curve(
-        select(t < DBL_MIN, log(rate) + log(width), near_one(mass, -survival).log),
+        value,
         select(short_span, width * (t * polynomial(square, DECAY_MEAN, 4) - 0.5), cut - scale),
         select(
             short_span,

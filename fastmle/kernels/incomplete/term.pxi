@@ -100,50 +100,73 @@ cdef void close_span(
             (<vec*>tail)[k] = select(narrow, (<vec*>&other)[k], (<vec*>tail)[k])
 
 
-cdef inline Slopes span_slopes(Curves curves, Span span, const vec* line) noexcept nogil:
-    """For a span with at least one finite end; `line` is the shift and the rate."""
-    cdef Slopes spilled
-    cdef Span whole
-    cdef mask exact = span.width == 0.0
-    cdef mask closed = ~exact & (span.width < INFINITY)
-    # The smaller tail that holds the span is the one that keeps its digits.
-    cdef mask above = (span.lower + span.upper) * line[1] > line[0] + line[0]
-    above = above | (span.upper == INFINITY)
+cdef inline mask lies_above(Span span, const vec* line) noexcept nogil:
+    """Whether the smaller tail that holds a span, which keeps its digits, is the upper one."""
+    return ((span.lower + span.upper) * line[1] > line[0] + line[0]) | (span.upper == INFINITY)
+
+
+cdef inline Slopes tail_slopes(Curves curves, Span span, const vec* line) noexcept nogil:
+    """Of an exact value, or else of that tail; `line` is the shift and the rate."""
+    cdef mask above = lies_above(span, line)
     cdef vec u = select(above, span.lower, span.upper)
-    cdef Slopes slopes = slopes_at(curves(multiply_add(u, line[1], -line[0]), exact, above), u)
+    return slopes_at(curves(multiply_add(u, line[1], -line[0]), span.width == 0.0, above), u)
+
+
+cdef Slopes any_slopes(Curves curves, const Span* span, const vec* line) noexcept nogil:
+    cdef Slopes slopes = tail_slopes(curves, span[0], line)
+    cdef mask closed = (span.width > 0.0) & (span.width < INFINITY)
     if any_of(closed):
-        spilled, whole = slopes, span
-        close_span(curves, &whole, line, closed, above, &spilled)
-        slopes = spilled
+        close_span(curves, span, line, closed, lies_above(span[0], line), &slopes)
     return slopes
 
 
-cdef Slopes limits_slopes(Curves curves, const Span* limits, const vec* line) noexcept nogil:
-    return span_slopes(curves, limits[0], line)
+cdef inline Slopes span_slopes(
+    Curves curves, Span span, const vec* line, bint closed
+) noexcept nogil:
+    """For a span with at least one finite end, or if not `closed` with just one."""
+    return any_slopes(curves, &span, line) if closed else tail_slopes(curves, span, line)
+
+
+cdef inline void sum_slopes(
+    Curves curves, const Evidence* evidence, const vec* line, bint limits, bint closed, Sums* sums
+) noexcept nogil:
+    cdef Py_ssize_t row
+    cdef Span bounds
+    cdef Slopes term, chance = no_slopes(), total = no_slopes()
+    cdef vec weight, low = vec(NAN), high = vec(NAN)
+    cdef mask limited
+    for row in range(evidence.rows):
+        weight = evidence.weights[row]
+        term = span_slopes(curves, span_at(&evidence.seen, row), line, closed)
+        if limits:
+            bounds = span_at(&evidence.limits, row)
+            limited = (bounds.lower > -INFINITY) | (bounds.upper < INFINITY)
+            # Limits are most often the same for a whole sample.
+            if any_of(limited & ~((bounds.lower == low) & (bounds.upper == high))):
+                low, high = bounds.lower, bounds.upper
+                chance = span_slopes(curves, bounds, line, closed)
+            add_slopes(&term, limited, vec(-1.0), chance)
+        add_slopes(&total, weight != 0.0, weight, term)
+    cdef Slopes stored = total
+    set_sums(sums, <const vec*>&stored, 6)
+
+
+cdef void sum_closed_slopes(
+    Curves curves, const Evidence* evidence, const vec* line, Sums* sums
+) noexcept nogil:
+    sum_slopes(curves, evidence, line, evidence.limited, True, sums)
 
 
 cdef inline void tally_slopes(
     Curves curves, const Evidence* evidence, const vec* line, Sums* sums
 ) noexcept nogil:
-    cdef Py_ssize_t row
-    cdef Span limits, last = Span(vec(NAN), vec(NAN), vec(NAN))
-    cdef Slopes term, chance, total = no_slopes()
-    cdef vec weight
-    cdef mask limited
-    for row in range(evidence.rows):
-        weight = evidence.weights[row]
-        term = span_slopes(curves, span_at(&evidence.seen, row), line)
-        if evidence.limited:
-            limits = span_at(&evidence.limits, row)
-            limited = (limits.lower > -INFINITY) | (limits.upper < INFINITY)
-            # Limits are most often the same for a whole sample.
-            if any_of(limited & ~((limits.lower == last.lower) & (limits.upper == last.upper))):
-                last = limits
-                chance = limits_slopes(curves, &last, line)
-            add_slopes(&term, limited, vec(-1.0), chance)
-        add_slopes(&total, weight != 0.0, weight, term)
-    term = total
-    set_sums(sums, <const vec*>&term, 6)
+    """All three loops give the same bits. The last two make no call, and so stay in registers."""
+    if evidence.closed:
+        sum_closed_slopes(curves, evidence, line, sums)
+    elif evidence.limited:
+        sum_slopes(curves, evidence, line, True, False, sums)
+    else:
+        sum_slopes(curves, evidence, line, False, False, sums)
 
 
 cdef void tally_normal(const Evidence* evidence, const Arguments* line, Sums* sums) noexcept nogil:
