@@ -1,8 +1,4 @@
-"""`by=`: samples of different lengths, picked out of an array by labels.
-
-The data is copied once, group after group from the smallest to the largest. A group's place in
-that order is its rank.
-"""
+"""`by=`: samples of different lengths, picked out of an array by labels."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -15,12 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernels import engine
-from .arrays import Floats, freeze
-from .labels import Tally, is_missing, sort_order, tally_labels
+from .arrays import Floats
+from .grouping import Groups
 from .layout import LONGEST_PANEL, SAMPLE_COST, Grid, Samples
 from .observations import Observations
 from .options import Options
-from .status import DataError
 from .threads import Task, spread
 
 # From this many neighbouring samples on, a copy keeps them interleaved.
@@ -33,67 +28,6 @@ def as_samples(x: object, options: Options) -> Samples:
     """Divide the data of a call into samples, by its axes and by its labels if it has any."""
     samples = Samples(x, options)
     return samples if options.by is None else GroupedSamples(samples)
-
-
-class Groups:
-    """The groups that labels make: sorted `labels`, and by rank their `sizes` and `starts`."""
-
-    def __init__(self, shape: tuple[int, ...], options: Options) -> None:
-        tally, mask = tally_labels(options.by, shape, options.workers)
-        totals = tally.counts.sum(0)
-        seen = np.flatnonzero(totals[:-1])
-        missing = is_missing(tally.labels[seen])
-        slots, left_out = seen[~missing], np.append(seen[missing], len(tally.labels))
-        if options.nan_policy == "raise" and totals[left_out].any():
-            _check_masked(tally, left_out, mask, shape)
-        self.tally = tally
-        self.slots = slots[sort_order(tally.labels[slots])]
-        self.labels = tally.labels[self.slots]
-        freeze(self.labels)
-        sizes = totals[self.slots]
-        # NumPy sorts narrow integers in linear time.
-        narrow = sizes.astype(np.min_scalar_type(sizes.max(initial=0)))
-        self.by_rank = np.argsort(narrow, kind="stable")
-        self.ranks = np.empty_like(self.by_rank)
-        self.ranks[self.by_rank] = np.arange(len(sizes))
-        self.sizes = sizes[self.by_rank]
-
-        order = np.concatenate([self.slots[self.by_rank], left_out])
-        starts = totals[order].cumsum() - totals[order]
-        self.starts = starts[: len(sizes)]
-        self._slot_starts = np.zeros_like(totals)
-        self._slot_starts[order] = starts
-
-    def sort(self, data: engine.Data, out: NDArray[Any]) -> None:
-        """Copy each sample to a row of `out`, group after group, and last what has no label."""
-        tally = self.tally
-        cursors = tally.new_tables()
-        cursors[0] = self._slot_starts
-        for part in range(1, len(cursors)):
-            np.add(cursors[part - 1], tally.counts[part - 1], out=cursors[part])
-
-        def move(part: int, start: int, stop: int) -> None:
-            tally.sorter.move(start, stop, cursors[part], data, out)
-
-        tally.parts.run(move, len(out))
-
-    def stretches(self) -> NDArray[np.intp]:
-        """Return (first rank, groups, size, start) for each run of equally large groups."""
-        firsts = np.flatnonzero(np.diff(self.sizes, prepend=0))
-        counts = np.diff(firsts, append=len(self.sizes))
-        return np.stack([firsts, counts, self.sizes[firsts], self.starts[firsts]], axis=1)
-
-
-def _check_masked(
-    tally: Tally, slots: NDArray[np.intp], mask: NDArray[np.bool_] | None, shape: tuple[int, ...]
-) -> None:
-    """Raise if a position in one of the slots for missing labels is not masked."""
-    missing = np.isin(tally.slots(), slots.astype(np.uint64))
-    if mask is not None:
-        missing &= ~mask
-    if missing.any():
-        index = ", ".join(map(str, np.unravel_index(missing.argmax(), shape)))
-        raise DataError(f"by[{index}] is missing; pass nan_policy='omit' to leave its value out")
 
 
 class RankedGrid(Grid):
@@ -257,9 +191,14 @@ class GroupedSamples(Samples):
         firsts, counts = [*(firsts * batch).tolist(), self.grid.count], counts * batch
         costs = sizes + SAMPLE_COST
         spent = [0, *(counts * costs).cumsum().tolist()]
-        panels = np.minimum(counts, engine.VECTOR_LANES * (32 if batch >= _WIDE_BATCH else 1))
-        too_long = sizes * panels > min(spent[-1] // 8, LONGEST_PANEL)
-        short = int(np.append(too_long & (sizes > _SHARED_LENGTH), True).argmax())
+        # Dividing each pass over a panel pays only if it is a large share of the work.
+        most = min(spent[-1] // 8, LONGEST_PANEL)
+        too_long = (
+            at
+            for at in np.flatnonzero(sizes > _SHARED_LENGTH)
+            if sizes[at] * min(counts[at], data.panel_at(firsts[at])) > most
+        )
+        divided = spent[next(too_long, -1)]
 
         def sample_at(cost: int) -> int:
             """Return the start of the panel that is reached at this cost."""
@@ -267,11 +206,9 @@ class GroupedSamples(Samples):
             done = cost > spent[at] and (cost - spent[at]) // int(costs[at])
             return int(firsts[at] + (done and done - done % data.panel_at(firsts[at])))
 
-        def some(start: int, stop: int) -> None:
-            job(sample_at(start), sample_at(stop))
+        def from_cost(origin: int, start: int, stop: int) -> None:
+            job(sample_at(origin + start), sample_at(origin + stop))
 
-        spread(some, spent[short], 1, workers)
+        spread(partial(from_cost, 0), divided, 1, workers)
         data.share_scans(lambda task, blocks: spread(task, blocks, _SHARED_LENGTH, workers))
-        spread(
-            lambda a, b: some(spent[short] + a, spent[short] + b), spent[-1] - spent[short], 1, 1
-        )
+        spread(partial(from_cost, divided), spent[-1] - divided, 1, 1)

@@ -1,0 +1,76 @@
+"""The groups that labels make, and the copy of an array that has each of them in one piece.
+
+The groups lie from the smallest to the largest. A group's place in that order is its rank.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels import engine
+from .arrays import freeze
+from .labels import Tally, is_missing, sort_order, tally_labels
+from .options import Options
+from .status import DataError
+
+
+class Groups:
+    """The groups that labels make: sorted `labels`, and by rank their `sizes` and `starts`."""
+
+    def __init__(self, shape: tuple[int, ...], options: Options) -> None:
+        tally, mask = tally_labels(options.by, shape, options.workers)
+        totals = tally.counts.sum(0)
+        seen = np.flatnonzero(totals[:-1])
+        missing = is_missing(tally.labels[seen])
+        slots, left_out = seen[~missing], np.append(seen[missing], len(tally.labels))
+        if options.nan_policy == "raise" and totals[left_out].any():
+            _check_masked(tally, left_out, mask, shape)
+        self.tally = tally
+        self.slots = slots[sort_order(tally.labels[slots])]
+        self.labels = tally.labels[self.slots]
+        freeze(self.labels)
+        sizes = totals[self.slots]
+        # NumPy sorts narrow integers in linear time.
+        narrow = sizes.astype(np.min_scalar_type(sizes.max(initial=0)))
+        self.by_rank = np.argsort(narrow, kind="stable")
+        self.ranks = np.empty_like(self.by_rank)
+        self.ranks[self.by_rank] = np.arange(len(sizes))
+        self.sizes = sizes[self.by_rank]
+
+        order = np.concatenate([self.slots[self.by_rank], left_out])
+        starts = totals[order].cumsum() - totals[order]
+        self.starts = starts[: len(sizes)]
+        self._slot_starts = np.zeros_like(totals)
+        self._slot_starts[order] = starts
+
+    def sort(self, data: engine.Data, out: NDArray[Any]) -> None:
+        """Copy each sample to a row of `out`, group after group, and last what has no label."""
+        tally = self.tally
+        cursors = tally.new_tables()
+        cursors[0] = self._slot_starts
+        for part in range(1, len(cursors)):
+            np.add(cursors[part - 1], tally.counts[part - 1], out=cursors[part])
+
+        def move(part: int, start: int, stop: int) -> None:
+            tally.sorter.move(start, stop, cursors[part], data, out)
+
+        tally.parts.run(move, len(out))
+
+    def stretches(self) -> NDArray[np.intp]:
+        """Return (first rank, groups, size, start) for each run of equally large groups."""
+        firsts = np.flatnonzero(np.diff(self.sizes, prepend=0))
+        counts = np.diff(firsts, append=len(self.sizes))
+        return np.stack([firsts, counts, self.sizes[firsts], self.starts[firsts]], axis=1)
+
+
+def _check_masked(
+    tally: Tally, slots: NDArray[np.intp], mask: NDArray[np.bool_] | None, shape: tuple[int, ...]
+) -> None:
+    """Raise if a position in one of the slots for missing labels is not masked."""
+    missing = np.isin(tally.slots(), slots.astype(np.uint64))
+    if mask is not None:
+        missing &= ~mask
+    if missing.any():
+        index = ", ".join(map(str, np.unravel_index(missing.argmax(), shape)))
+        raise DataError(f"by[{index}] is missing; pass nan_policy='omit' to leave its value out")
