@@ -263,7 +263,7 @@ def test_the_general_objective_reads_each_group():
     assert_close(objective.n[::2], np.bincount(by, x[0]), 1e-12)
 
 
-@pytest.mark.parametrize("name", ["exponential", "weibull", "lognormal"])
+@pytest.mark.parametrize("name", ["exponential", "weibull", "lognormal", "gamma", "poisson"])
 def test_censored_and_truncated_groups(name):
     case, rng = PLAIN[name], seeded("censored")
     by = shuffled([40, 300, 12, 40, 70])
@@ -280,6 +280,21 @@ def test_censored_and_truncated_groups(name):
     entry[1, 7] = 1e9
     with pytest.raises(fm.DataError, match=rf"group {by[7]}, x\[1, 7\] .* truncation range"):
         case.fit(x, by=by, truncated=(entry, None))
+
+
+def test_an_interval_with_known_values_for_each_group():
+    by = shuffled([40, 300, 1, 40, 70])
+    x, trials = seeded("between").binomial(3, 0.6, len(by)), np.array([3, 9, 4, 20, 5])
+    shares = np.bincount(by, x) / np.bincount(by) / trials
+    for each_trials in (trials, trials[by]):
+        fit = fm.binomial.fit(x, by=by, trials=each_trials, p=fm.Between(0.15, 0.5))
+        assert_close(fit.params.p, shares.clip(0.15, 0.5), 1e-9)
+        assert fit.n.tolist() == np.bincount(by).tolist()
+        assert fit.groups.tolist() == list(range(5))
+    scale = fm.gamma.estimate(x + 1, by=by, shape=trials, scale=fm.Between(0.2, 0.7)).scale
+    assert_close(scale, (shares + 1 / trials).clip(0.2, 0.7), 1e-9)
+    options = {"by": [None], "nan_policy": "omit", "truncated": (0, 9)}
+    assert fm.gamma.fit([1], **options).n.shape == (0,)
 
 
 def test_a_call_holds_one_copy_of_the_data():

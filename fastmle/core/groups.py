@@ -122,7 +122,9 @@ class GroupedSamples(Samples):
         return by_rank
 
     def lengths(self, chosen: NDArray[np.intp]) -> NDArray[np.intp]:
-        return self._groups.sizes.take(self._groups.ranks[chosen // self._whole.grid.count])
+        ranks = self._groups.ranks[chosen // self._whole.grid.count]
+        lengths: NDArray[np.intp] = self._groups.sizes[ranks]
+        return lengths
 
     def rows(self, array: NDArray[Any], chosen: NDArray[np.intp]) -> NDArray[Any]:
         return self._pick(chosen, np.arange(self.lengths(chosen[:1])[0]), array)
