@@ -202,6 +202,9 @@ def test_errors_name_the_label_and_the_callers_index():
         fm.stats.median([1, 2, 3, 4, 5, np.nan], by=by)
     with pytest.raises(fm.DataError, match=r"group 'b', x\[3\] is 7.*scale=8"):
         fm.pareto.fit(x[:, 0], by=by, scale=[1, 8, 1])
+    for truncated in (None, (0, 99)):
+        with pytest.raises(fm.DataError, match=r"group 'c', the sample cannot .*Between\(2, 6\)"):
+            fm.pareto.fit(x[:, 0], by=by, scale=fm.Between(2, 6), truncated=truncated)
     with pytest.raises(fm.DataError, match=r"group 7, x\[1, 0\] is -1"):
         fm.poisson.fit([[1, 2, 3], [-1, 0, 2]], axis=(1, 0), by=[[5, 7], [5, 5], [7, 5]])
 

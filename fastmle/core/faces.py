@@ -140,6 +140,6 @@ def fit_by_faces(
         kernel(restriction.others, errors)  # raises if the ranges are not to blame
         if (invalid := best.status == Status.INVALID).any():
             sample = np.unravel_index(invalid.argmax(), free.n.shape)
-            raise restriction.contradiction(tuple(map(int, sample)))
+            raise restriction.contradiction(tuple(map(int, sample)), free.lineup)
     known = {name: getattr(free.params, name) for name in restriction.known}
     return restriction.results(best, known, free.n, free.lineup, warns=warns)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import Floats, unwrap
 from .constraints import Between, Constraint, Constraints
-from .diagnosis import MARK, which
+from .diagnosis import MARK, in_group, which
 from .general.solution import Box, Solution
 from .layout import Grid
 from .lineup import Lineup
@@ -61,8 +61,10 @@ class Restriction(Constraints):
                 box.low[i], box.high[i] = self.ranges.get(name, domain[:2])
         return box
 
-    def contradiction(self, sample: tuple[int, ...]) -> DataError:
+    def contradiction(self, sample: tuple[int, ...], lineup: Lineup) -> DataError:
         """Return the error for a sample that no parameters in the set can have given."""
+        if lineup.groups is not None:
+            return in_group(lineup.groups[sample[0]], self.contradiction(sample[1:], Lineup()))
         listed = ", ".join(
             f"{name}={value!r}" for name, value in self.given.items() if name not in self.known
         )

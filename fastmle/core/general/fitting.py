@@ -87,7 +87,7 @@ class GeneralFit:
         if samples.options.errors == "raise" and (invalid := best.status == Status.INVALID).any():
             sample = tuple(map(int, np.unravel_index(invalid.argmax(), grid.shape)))
             if not np.isnan(n[invalid.argmax()]) and (restriction.ranges or restriction.sets):
-                raise restriction.contradiction(sample)
+                raise restriction.contradiction(sample, samples.lineup())
             values = {name: float(value[sample]) for name, value in self.known.items()}
             raise explain(self.family, samples, sample, values)
         n[best.status == Status.INVALID] = np.nan
