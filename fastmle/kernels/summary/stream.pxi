@@ -116,17 +116,22 @@ cdef inline void take_rows(
     Running* sums,
 ) noexcept nogil:
     """Take FACTORS rows from `first` on, but for the first `skipped`."""
-    cdef int k
+    cdef int pair, k
+    cdef vec x
     cdef vec[FACTORS] rows
     if transposed:
         transposed_rows(kind, stream, first, rows)
         if (extra == WITH_SQUARES or term != NULL) and first == 0 and stream.sets_pivot:
             sums.pivot = rows[0]
-    for k in range(FACTORS):
+    # In pairs: if the loop is not unrolled, a chain picked by index would have to live in memory.
+    for pair in range(FACTORS // 2):
+        k = 2 * pair
         if k >= skipped:
-            if not transposed:
-                rows[k] = streamed_row(kind, stream, first + k)
-            take_row(sums, k & 1, rows[k], extra, term)
+            x = rows[k] if transposed else streamed_row(kind, stream, first + k)
+            take_row(sums, 0, x, extra, term)
+        if k + 1 >= skipped:
+            x = rows[k + 1] if transposed else streamed_row(kind, stream, first + k + 1)
+            take_row(sums, 1, x, extra, term)
     renormalize(sums)
 
 
