@@ -203,6 +203,8 @@ ONE_PASS = [
 
 # Every step of their solvers reads the data again. An entry needs only `draw` and `scipy`.
 ITERATIVE = [
+    Subject("cauchy", lambda rng, size: rng.standard_cauchy(size), scipy=stats.cauchy.fit),
+    Subject("student_t", lambda rng, size: 3 + 2 * rng.standard_t(4, size), scipy=stats.t.fit),
     Subject("negative_binomial", _overdispersed, scipy=scipy_fits.negative_binomial, dtypes=COUNTS),
     Subject(
         "weibull", _from("weibull", shape=1.7, scale=3), scipy=scipy_fits.at_zero(stats.weibull_min)

@@ -15,12 +15,14 @@ from .core.suffstats import Suffstats
 from .distributions.bernoulli import bernoulli
 from .distributions.beta import beta
 from .distributions.binomial import binomial
+from .distributions.cauchy import cauchy
 from .distributions.exponential import exponential
 from .distributions.gamma import gamma
 from .distributions.geometric import geometric
 from .distributions.gumbel import gumbel
 from .distributions.hypergeometric import hypergeometric
 from .distributions.inverse_gaussian import inverse_gaussian
+from .distributions.laplace import laplace
 from .distributions.log_logistic import log_logistic
 from .distributions.logistic import logistic
 from .distributions.lognormal import lognormal
@@ -29,6 +31,7 @@ from .distributions.normal import normal
 from .distributions.pareto import pareto
 from .distributions.poisson import poisson
 from .distributions.rayleigh import rayleigh
+from .distributions.student_t import student_t
 from .distributions.uniform import uniform
 from .distributions.von_mises import von_mises
 from .distributions.weibull import weibull
@@ -55,6 +58,7 @@ __all__ = [
     "bernoulli",
     "beta",
     "binomial",
+    "cauchy",
     "exponential",
     "families",
     "gamma",
@@ -64,6 +68,7 @@ __all__ = [
     "gumbel",
     "hypergeometric",
     "inverse_gaussian",
+    "laplace",
     "log_logistic",
     "logistic",
     "lognormal",
@@ -75,6 +80,7 @@ __all__ = [
     "show_config",
     "simulate",
     "stats",
+    "student_t",
     "uniform",
     "von_mises",
     "weibull",

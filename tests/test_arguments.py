@@ -97,7 +97,8 @@ def test_impossible_known_values(case):
     x = case.draw((2, 9))
     impossible = dict(zip(case.family.parameters, case.model.impossible, strict=True))
     for name, good in case.known().items():
-        for bad in (np.nan, np.inf, -np.inf, *impossible[name]):
+        infinite = () if case.family.domains[name].extended else (np.inf,)
+        for bad in (np.nan, *infinite, -np.inf, *impossible[name]):
             for value in (bad, [good, bad]):
                 with pytest.raises(ValueError, match=name):
                     case.estimate(x, errors="mark", **{name: value})

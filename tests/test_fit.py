@@ -44,6 +44,7 @@ def test_information_criteria_count_the_free_parameters(case):
     assert_close(fit.bic, len(case.free) * np.log(600) - 2 * fit.loglik, 1e-14)
 
 
+@allow_fit_warnings
 @each(MLES, lambda case: not case.model.joint)
 def test_scipy_gives_the_same_likelihood(case):
     for shape in [(60,), (3, 60)]:
@@ -88,6 +89,7 @@ def test_repr_shows_the_estimate_and_the_status():
     assert "INVALID" in repr(fm.bernoulli.fit([[0, 1], [0, 2]], errors="mark"))
 
 
+@allow_fit_warnings
 @each(MLES)
 def test_pickling(case):
     assert pickle.loads(pickle.dumps(case.family)) is case.family

@@ -125,7 +125,7 @@ def test_long_strided_and_masked_input():
 def test_parameters_are_checked(case):
     family, params = case.family, typical(case)
     for name, values in zip(family.parameters, case.model.impossible, strict=True):
-        for value in (*values, nan, inf):
+        for value in (*values, nan, -inf if family.domains[name].extended else inf):
             with pytest.raises(ValueError, match=f"{name} must be in"):
                 family.cdf(1, **params | {name: value})
         with pytest.raises(TypeError, match=f"needs a value for {name}"):

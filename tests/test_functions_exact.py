@@ -68,7 +68,8 @@ def test_quantiles_invert_the_tails(family, case):
     # A quantile near 0 that is a difference of larger numbers is accurate in their units.
     reach = abs(params.get("loc", 0)) + abs(finite)
     margin = 4 * np.spacing(reach) * (1 + abs(np.log(reach + 5e-324)))
-    before, after = np.clip([finite - margin, x + margin], *family.ppf([0, 1], **params))
+    lower = np.where(x < finite, -np.inf, finite - margin)
+    before, after = np.clip([lower, x + margin], *family.ppf([0, 1], **params))
     assert (family.cdf(before, **params) <= LEVELS * (1 + 1e-12)).all()
     assert (family.cdf(after, **params) >= LEVELS * (1 - 1e-12)).all()
     assert (family.sf(before, **params) >= (1 - LEVELS) * (1 - 1e-12)).all()

@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize
 from support import exact
 from support.cases import CASES, MLES, each, seeded
-from support.checks import assert_close, assert_same_fit, assert_same_params
+from support.checks import allow_fit_warnings, assert_close, assert_same_fit, assert_same_params
 
 
 def regular(case):
@@ -29,6 +29,7 @@ def test_the_score_is_zero(case):
         assert abs(slope / curvature) < 1e-10, name
 
 
+@allow_fit_warnings
 @pytest.mark.once
 @each(MLES, lambda case: not case.model.joint)
 def test_no_optimizer_finds_a_higher_likelihood(case):
@@ -66,6 +67,7 @@ def test_order_does_not_matter(case):
     assert_same_fit(case, case.fit(np.sort(x)), case.fit(x))
 
 
+@allow_fit_warnings
 @each(CASES)
 def test_whole_weights_are_repeats(case):
     for n in (30, 2500):

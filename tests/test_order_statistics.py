@@ -173,6 +173,16 @@ def test_lmoments_match_their_definition(n):
     assert_allclose(lmoments(x), np.array(expected, float), rtol=1e-12)
 
 
+@pytest.mark.parametrize("n", [9, 300])
+@pytest.mark.parametrize("heavy", [0, 4, -1])
+def test_lmoments_with_one_weight_that_dominates(n, heavy):
+    x, weights = np.sort(normal(n)), np.full(n, 0.3)
+    weights[heavy] = 1e14
+    total = weights.sum()
+    half_mean_difference = weights @ abs(x - x[:, None]) @ weights / (2 * total * (total - 1))
+    assert_allclose(lmoments(x, weights=weights).scale, half_mean_difference, rtol=1e-13)
+
+
 def test_lmoments_that_do_not_exist():
     assert_array_equal(lmoments([2.0]), [2, np.nan, np.nan])
     assert_array_equal(lmoments([1.0, 4.0]), [2.5, 1.5, np.nan])

@@ -19,12 +19,15 @@ CALLS: dict[str, Callable[[np.ndarray], Any]] = {
     "normal": fm.normal.estimate,
     "gamma": fm.gamma.estimate,
     "uniform": fm.uniform.estimate,
+    "stats.median": fm.stats.median,
 }
 
 _SHAPES = ((1, 100_000_000), (1_000_000, 100))
+_ORDERED = ("sorted", "reversed")
 _PATTERNS = {
     "random": lambda rng, size: rng.uniform(0.1, 0.9, size),
     "sorted": lambda rng, size: np.linspace(0.1, 0.9, size),
+    "reversed": lambda rng, size: np.linspace(0.9, 0.1, size),
     "constant": lambda rng, size: np.full(size, 0.3),
     "tied": lambda rng, size: rng.integers(1, 5, size) / 5,
 }
@@ -34,7 +37,7 @@ _PATTERNS = {
 def _arrays(pattern: str, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Return a tenth of the values, and all of them: the tenth ten times over."""
     tenth = _PATTERNS[pattern](np.random.default_rng(0), size // 10)
-    return tenth, np.repeat(tenth, 10) if pattern == "sorted" else np.tile(tenth, 10)
+    return tenth, np.repeat(tenth, 10) if pattern in _ORDERED else np.tile(tenth, 10)
 
 
 def _sides(call: Callable[..., Any], pattern: str, shape: Shape, quick: bool) -> list[Side]:
@@ -42,7 +45,7 @@ def _sides(call: Callable[..., Any], pattern: str, shape: Shape, quick: bool) ->
     tenth, whole = _arrays(pattern, prod((count, n)))
     tenth = tenth.reshape(max(1, count // 10), -1)
     # Sorted values fall into other rows when they are repeated.
-    tolerance = None if pattern == "sorted" and count > 1 else 1e-4
+    tolerance = None if pattern in _ORDERED and count > 1 else 1e-4
     return [
         ours(partial(call, whole.reshape(count, n))),
         Side(BASELINE, partial(call, tenth), samples=slice(len(tenth)), tolerance=tolerance),

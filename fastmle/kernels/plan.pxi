@@ -79,7 +79,8 @@ cdef inline void solve_once(
     if recipe.estimates:
         # An estimate that overflows, or underflows to the edge, is not the answer.
         for k in range(recipe.parameters):
-            fits = fits & (fit.params[k] >= recipe.domains[k].low) & (fit.params[k] < INFINITY)
+            fits = fits & (fit.params[k] >= recipe.domains[k].low)
+            fits = fits & (fit.params[k] <= max(recipe.domains[k].high, <double>DBL_MAX))
         mark(fit, ~fits & (fit.status < <double>BOUNDARY), NO_MLE)
 
 

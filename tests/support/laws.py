@@ -66,6 +66,19 @@ def normal_tails(z):
     return mp.ncdf(z), mp.ncdf(-z)
 
 
+def mirrored(z, tail):
+    """The tails of a symmetric law from the smaller one."""
+    return (tail, 1 - tail) if z < 0 else (1 - tail, tail)
+
+
+def student_tails(z, df):
+    if not z:
+        return mirrored(z, mp.mpf(0.5))
+    if z * z < df:
+        return mirrored(z, beta_tails(z * z / (df + z * z), mp.mpf(0.5), df / 2)[1] / 2)
+    return mirrored(z, beta_tails(df / (df + z * z), df / 2, mp.mpf(0.5))[0] / 2)
+
+
 def hazard_tails(hazard):
     """The tails from the cumulative hazard."""
     return -mp.expm1(-hazard), mp.exp(-hazard)
@@ -222,5 +235,20 @@ LAWS = {
         lambda x, shape, scale: hazard_tails(reduced(x / scale, shape)),
         [(0.3, 2), (0, 1e-200), (-1e-12, 3), (-0.25, 0.5), (4, 1e100)],
         (1e-300, 1e12),
+    ),
+    "laplace": Law(
+        lambda x, loc, scale: mirrored(x - loc, mp.exp(-abs(x - loc) / scale) / 2),
+        [(1, 2), (1e9, 1e-3), (-1e300, 1e299)],
+        (-1e6, 1e12),
+    ),
+    "cauchy": Law(
+        lambda x, loc, scale: mirrored(x - loc, mp.atan2(scale, abs(x - loc)) / mp.pi),
+        [(1, 2), (1e9, 1e-3), (0, 1e-200)],
+        (-1e100, 1e12),
+    ),
+    "student_t": Law(
+        lambda x, df, loc, scale: student_tails((x - loc) / scale, df),
+        [(2.5, 1, 2), (0.2, 0, 1), (1, 1e9, 1e-3), (80, 0, 1), (1e9, 0, 1e200)],
+        (-1e290, 1e12),
     ),
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import mpmath as mp
 import numpy as np
 
-from support import exact, exact_extremes
+from support import exact, exact_extremes, exact_symmetric
 
 TINY = 1e-305
 
@@ -352,6 +352,43 @@ MODELS = {
         impossible=((), NOT_POSITIVE),
         rescale=lambda c, shape, scale: (shape, c * scale),
         iterative=True,
+        summary=False,
+    ),
+    "laplace": Model(
+        typical=(3.0, 2.0),
+        draw=lambda rng, size, loc, scale: rng.laplace(loc, scale, size),
+        logpdf=lambda x, loc, scale: -abs(x - loc) / scale - mp.log(2 * scale),
+        exact=exact_symmetric.laplace,
+        extreme=((0, 1), (1e9, 0.1), (1e15, 1), (1e300, 1e290), (0, 1e307)),
+        impossible=((), NOT_POSITIVE),
+        rescale=lambda c, loc, scale: (c * loc, c * scale),
+        location=("loc", "scale"),
+        irregular=("loc",),
+        summary=False,
+    ),
+    "cauchy": Model(
+        typical=(3.0, 2.0),
+        draw=lambda rng, size, loc, scale: loc + scale * rng.standard_cauchy(size),
+        logpdf=lambda x, loc, scale: -mp.log(mp.pi * scale * (1 + ((x - loc) / scale) ** 2)),
+        exact=exact_symmetric.cauchy,
+        extreme=((0, 1), (1e9, 0.1), (1e13, 1), (1e300, 1e290), (0, 1e305)),
+        impossible=((), NOT_POSITIVE),
+        rescale=lambda c, loc, scale: (c * loc, c * scale),
+        location=("loc", "scale"),
+        iterative=True,
+        summary=False,
+    ),
+    "student_t": Model(
+        typical=(2.5, 3.0, 2.0),
+        draw=lambda rng, size, df, loc, scale: loc + scale * rng.standard_t(df, size),
+        logpdf=exact_symmetric.student_logpdf,
+        exact=exact_symmetric.student_t,
+        extreme=((0.3, 0, 1), (1, 1e9, 0.1), (300, 0, 1), (1e12, 1e300, 1e290), (3, 0, 1e306)),
+        impossible=(NOT_POSITIVE, (), NOT_POSITIVE),
+        rescale=lambda c, df, loc, scale: (df, c * loc, c * scale),
+        location=("loc", "scale"),
+        iterative=True,
+        local=True,
         summary=False,
     ),
 }

@@ -121,31 +121,44 @@ cdef void view_logs(View* view, const Samples* samples, vec origin, double sign)
 
 
 cdef inline void fold_logs(
-    const Tile* tile, Term term, const vec* arguments, Sums* sums, int count, bint weighted
+    const Tile* tile,
+    Term term,
+    const vec* arguments,
+    Sums* sums,
+    int count,
+    bint weighted,
+    int logs,
+    bint large,
 ) noexcept nogil:
     cdef int k
     cdef Py_ssize_t row
     cdef Point point
-    cdef vec[MAX_SUMS] parts, totals
-    cdef vec weight, product = vec(1.0)
+    cdef Split running
+    cdef vec[MAX_SUMS] parts, totals, products
+    cdef vec weight
     for k in range(count):
-        totals[k] = vec(0.0)
+        totals[k], products[k] = vec(0.0), vec(1.0)
     for row in range(tile.rows):
         point.x = row_of(tile.values, row)
         term(&point, arguments, parts)
         if weighted:
             weight = row_of(tile.weights, row)
-            parts[0] = log_of_parts(split_normal(parts[0]))
+            for k in range(logs):
+                parts[k] = log_of_parts(split_normal(parts[k]))
             for k in range(count):
                 totals[k] = select(
                     weight == 0.0, totals[k], multiply_add(weight, parts[k], totals[k])
                 )
-        else:
-            product = product * parts[0]
-            for k in range(1, count):
-                totals[k] = totals[k] + parts[k]
-    if not weighted:
-        totals[0] = log_of_parts(split_normal(product))
+            continue
+        for k in range(logs):
+            products[k] = products[k] * parts[k]
+            if large and row & 3 == 3:
+                running = split_normal(products[k])
+                products[k], totals[k] = running.mantissa, totals[k] + running.exponent
+        for k in range(logs, count):
+            totals[k] = totals[k] + parts[k]
+    for k in range(0 if weighted else logs):
+        totals[k] = multiply_add(totals[k], LN2, log_of_parts(split_normal(products[k])))
     for k in range(count):
         set_sum(sums, k, widen(totals[k]))
 
@@ -155,6 +168,16 @@ cdef inline void fold_with_log(
 ) noexcept nogil:
     """As `fold`, but slot 0 sums the logarithm of the term's first part, which is from 1 to 8."""
     if tile.weighted:
-        fold_logs(tile, term, arguments, sums, count, True)
+        fold_logs(tile, term, arguments, sums, count, True, 1, False)
     else:
-        fold_logs(tile, term, arguments, sums, count, False)
+        fold_logs(tile, term, arguments, sums, count, False, 1, False)
+
+
+cdef inline void fold_with_large_logs(
+    const Tile* tile, Term term, const vec* arguments, Sums* sums, int count, int logs
+) noexcept nogil:
+    """As `fold_with_log`, for the first `logs` parts, each from 1 to 2^250."""
+    if tile.weighted:
+        fold_logs(tile, term, arguments, sums, count, True, logs, True)
+    else:
+        fold_logs(tile, term, arguments, sums, count, False, logs, True)

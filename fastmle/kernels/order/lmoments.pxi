@@ -15,9 +15,9 @@ cdef struct Gaps:
     vec skew  # F (1 - F) (2F - 1)
 
 
-cdef inline void add_gap(Gaps* sums, vec gap, vec below, vec total, vec inverse) noexcept nogil:
-    cdef vec lower = below * inverse, upper = (total - below) * inverse
-    gap = select(below < total, gap, 0.0) * upper
+cdef inline void add_gap(Gaps* sums, vec gap, vec lower, vec upper) noexcept nogil:
+    """Add a gap with the shares of the weight on either side, each summed from its own end."""
+    gap = select(upper > 0.0, gap * upper, 0.0)
     sums.above = sums.above + gap
     sums.spread = multiply_add(gap, lower, sums.spread)
     sums.skew = multiply_add(gap * lower, lower - upper, sums.skew)
@@ -27,41 +27,57 @@ cdef void sum_short_gaps(const Samples* samples, vec shrink, Gaps* sums) noexcep
     cdef Buffers buffers
     cdef Py_ssize_t row, length = samples.source.length
     cdef Sortable rows = sort_group(samples, &buffers)
-    cdef vec below, total = samples.count
+    cdef vec gap, above, below = vec(0.0), inverse = 1.0 / samples.count
+    cdef vec[TILE_ROWS] beyond
     if rows.weights != NULL:
-        for row in range(1, length):
-            rows.weights[row] = rows.weights[row] + rows.weights[row - 1]
-        total = rows.weights[length - 1]
-    cdef vec inverse = 1.0 / total
+        beyond[length - 1] = vec(0.0)
+        for row in range(length - 1, 0, -1):
+            beyond[row - 1] = beyond[row] + rows.weights[row]
     for row in range(length - 1):
-        below = vec(row + 1.0) if rows.weights == NULL else rows.weights[row]
-        add_gap(
-            sums, rows.values[row + 1] * shrink - rows.values[row] * shrink, below, total, inverse
-        )
+        if rows.weights == NULL:
+            below = vec(row + 1.0)
+            above = samples.count - below
+        else:
+            below, above = below + rows.weights[row], beyond[row]
+        gap = rows.values[row + 1] * shrink - rows.values[row] * shrink
+        add_gap(sums, gap, below * inverse, above * inverse)
+
+
+cdef void sum_from_both_ends(double* weights, Py_ssize_t count, double total) noexcept nogil:
+    """Replace each weight by that below the next gap, or by minus that above it if that is less."""
+    cdef Py_ssize_t i, middle = 0
+    cdef long double running = 0
+    cdef double weight
+    while middle < count and running + weights[middle] < 0.5 * total:
+        running += weights[middle]
+        weights[middle] = <double>running
+        middle += 1
+    running = 0
+    for i in range(count - 1, middle - 1, -1):
+        weight, weights[i] = weights[i], -<double>running
+        running += weight
 
 
 cdef void sum_part_gaps(const Part* part, int lane, vec shrink, Gaps* sums) noexcept nogil:
-    """Set one lane of the sums from a sorted part, whose weights become their running sum."""
-    cdef Py_ssize_t i
+    """Set one lane of the sums from a sorted part, whose weights are used up."""
+    cdef Py_ssize_t i = 0
     cdef double[8] first = [1, 2, 3, 4, 5, 6, 7, 8]
-    cdef vec gap, below, total = vec(<double>part.count)
     cdef const double* values = part.values
     cdef const double* weights = part.weights
-    cdef long double running = 0
+    cdef double total = weight_of(weights, part.count)
+    cdef vec gap, side, below, above, inverse = vec(1.0 / total)
     cdef Gaps own
     own.above = own.spread = own.skew = vec(0.0)
     shrink = vec(shrink.get(lane))
-    if part.weights != NULL:
-        for i in range(part.count):
-            running += part.weights[i]
-            part.weights[i] = <double>running
-        total = vec(<double>running)
-    cdef vec inverse = 1.0 / total
-    i = 0
+    if weights != NULL:
+        sum_from_both_ends(part.weights, part.count, total)
     while i < part.count - 1:
         gap = load(values + i + 1) * shrink - load(values + i) * shrink
-        below = load(&first[0]) + <double>i if weights == NULL else load(weights + i)
-        add_gap(&own, gap, select(first_lanes(part.count - i), below, total), total, inverse)
+        side = load(&first[0]) + <double>i if weights == NULL else load(weights + i)
+        side = select(first_lanes(part.count - 1 - i), side, 0.0)
+        below = select(side > 0.0, side, total + side)
+        above = select(side > 0.0, total - side, -side)
+        add_gap(&own, gap, below * inverse, above * inverse)
         i += LANES
     (<double*>&sums.above)[lane] = lane_sum(own.above)
     (<double*>&sums.spread)[lane] = lane_sum(own.spread)
