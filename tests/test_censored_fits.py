@@ -257,6 +257,20 @@ def test_two_neighbouring_bins(name, ends):
     assert fit.loglik == pytest.approx(np.log(1 / 4) + 3 * np.log(3 / 4))
 
 
+def test_limits_can_make_a_maximum_that_beats_neighbouring_bins():
+    lower = np.array([-1, -1, 0, -1, 0, 0, 0, -1])
+    data, low = Censored(lower, lower + 1), [-0.27, -1.19, -0.24, -3.15, 0.05, 0.01, -0.57, -0.74]
+    fit = fm.gumbel.fit(data, truncated=(low, inf))
+    assert_is_maximum(fit, data, (low, inf))
+    assert fit.loglik > 4 * np.log(2 / 3) + 2 * np.log(1 / 3)
+
+
+def test_such_a_maximum_far_from_the_first_scale_tried():
+    lower = np.array([0, 1, 1, 0, 0, 0, 0, 0])
+    data, low = Censored(lower, lower + 1), [0.15, 1.04, 0.37, 0.45, -0.15, 0.02, -0.6, -0.6]
+    assert_is_maximum(fm.gumbel.fit(data, truncated=(low, inf)), data, (low, inf))
+
+
 def test_known_location_inside_every_span():
     fit = fm.normal.fit(Censored([-1, 0], [2, 3]), loc=0)
     assert (fit.status, fit.params.scale) == (Status.BOUNDARY, 0)

@@ -11,7 +11,6 @@ from numpy.typing import DTypeLike, NDArray
 from ..kernels import engine
 from .arrays import Floats, real_array, unwrap
 from .censored import Censored, interval
-from .domain import show
 from .lineup import Lineup
 from .observations import Observations
 from .options import Options
@@ -142,7 +141,7 @@ class Samples:
                 ) from None
         low, high = self.bounds.get("low", -np.inf), self.bounds.get("high", np.inf)
         if not np.ndim(low) and not np.ndim(high) and not low <= high:
-            raise ValueError(f"truncated=({show(low)}, {show(high)}) is an empty range")
+            raise ValueError(f"truncated=({low}, {high}) is an empty range")
 
     @property
     def given(self) -> "Samples":

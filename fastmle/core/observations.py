@@ -41,5 +41,6 @@ class Observations(NamedTuple):
         else:
             point = (self.lower == self.upper) & (cut.lower == cut.upper) & (cut.low < cut.high)
             possible = (cut.lower < cut.upper) | (point & support.contains(self.lower))
-        bad: NDArray[np.bool_] = ~(possible & NON_NEGATIVE.contains(self.weights))
-        return bad & (self.weights != 0)
+        counts: NDArray[np.bool_] = self.weights != 0
+        bad: NDArray[np.bool_] = counts & ~(possible & NON_NEGATIVE.contains(self.weights))
+        return bad

@@ -173,11 +173,37 @@ cdef inline Problem ascent_problem(Ascent* ascent) noexcept nogil:
     return Problem(ascent_surface, has_positive_rate, ascent, free, INFINITY, 3e-6)
 
 
-cdef void scout(Ascent* ascent, double factor, mask where, Peak* best) noexcept nogil:
-    """Climb from a start at `factor` times the usual rate, and keep what is higher."""
+cdef void rough_surface(
+    const vec* point, mask active, void* context, Surface* surface
+) noexcept nogil:
+    ascent_surface(point, active, context, surface)
+    surface.escaped = magnitude(surface.gradient[0]) < 3e-3
+
+
+cdef void start_from_profile(Ascent* ascent, mask where, Peak* best) noexcept nogil:
+    """Find the best of many rates, each with roughly its best shift."""
+    cdef int step
     cdef Peak peak
+    cdef mask higher
+    cdef Problem problem = Problem(rough_surface, NULL, ascent, ascent.free_shift, INFINITY, 0.1)
+    start_ascent(ascent, 1.0, best)
+    best.value = vec(-INFINITY)
+    for step in range(7, -24, -1):
+        start_ascent(ascent, 1.5 ** step, &peak)
+        if step < -5:
+            # Ends that conflict may lie much closer together than the data does.
+            where = where & (peak.point[1] * ascent.sketch.extent > 1.0)
+        maximize(&problem, where, &peak)
+        higher = peak.value > best.value
+        best.point[0] = select(higher, peak.point[0], best.point[0])
+        best.point[1] = select(higher, peak.point[1], best.point[1])
+        best.value = select(higher, peak.value, best.value)
+
+
+cdef void scout(Ascent* ascent, const Peak* start, mask where, Peak* best) noexcept nogil:
+    """Climb from a start, and keep what is higher."""
+    cdef Peak peak = start[0]
     cdef Problem problem = ascent_problem(ascent)
-    start_ascent(ascent, factor, &peak)
     if problem.free == 3 and not (ascent.law.straight_below and ascent.law.straight_above):
         follow_ridge(ascent, where, &peak)
     else:
@@ -193,17 +219,18 @@ cdef void scout(Ascent* ascent, double factor, mask where, Peak* best) noexcept 
 cdef void ascend(Ascent* ascent, mask where, Fitting* fit, Peak* peak) noexcept nogil:
     """Find the maximum, and mark the samples whose supremum is at a limit."""
     cdef Problem problem = ascent_problem(ascent)
+    cdef Peak scouted
     cdef mask vague = where & (ascent.census.exact == 0.0)
     start_ascent(ascent, 1.0, peak)
     peak.value, peak.found, peak.escaped = vec(-INFINITY), no_lane(), no_lane()
     if is_truncated(ascent.reader.samples.source):
         ascent.limit = best_limit(ascent, peak.point[1], where)
-        scout(ascent, 1.0, where & ((ascent.limit > -INFINITY) | vague), peak)
-        if ascent.free_rate:
+        scout(ascent, peak, where & ((ascent.limit > -INFINITY) | vague), peak)
+        if ascent.free_rate and any_of(vague):
             # With no exact value to fix the scale, limits can give it several local maxima.
-            scout(ascent, 0.2, vague, peak)
-            scout(ascent, 5.0, vague, peak)
-    cdef Peak scouted = peak[0]
+            start_from_profile(ascent, vague, &scouted)
+            scout(ascent, &scouted, vague, peak)
+    scouted = peak[0]
     climb(fit, &problem, where & ~scouted.escaped, peak)
     peak.value = select(scouted.escaped, scouted.value, peak.value)
     # Far out on a ridge, rounding can keep this climb from confirming the scout's.
