@@ -90,18 +90,19 @@ cdef void lead_surface(
     cdef Ridge* ridge = <Ridge*>context
     ridge.problem.objective(point, active, ridge.problem.context, surface)
     surface.escaped = magnitude(point[0] - ridge.lead.first) > ridge.lead.reach
+    surface.units[0] = surface.units[0] * (ridge.lead.reach / FIRST_STRIDE)
 
 
 cdef void follow_leads(Ridge* ridge) noexcept nogil:
     cdef Peak peak
     cdef const Problem* whole = ridge.problem
-    cdef Problem near = Problem(lead_surface, ridge_region, ridge, whole.free, 0.2, whole.last_step)
+    cdef Problem near = Problem(lead_surface, ridge_region, ridge, whole.free, 0.2, 1e-3)
     peak.point[0], peak.point[1], peak.point[2] = ridge.lead.first, ridge.lead.second, vec(0.0)
     maximize(&near, ridge.has_lead, &peak)
+    cdef mask owed = ridge.has_lead & (ridge.lead.certain > 0.0) & ~peak.escaped
+    maximize(whole, peak.found, &peak)
     keep_higher(ridge.best, &peak)
-    ridge.lost = ridge.lost | (
-        ridge.has_lead & (ridge.lead.certain > 0.0) & ~peak.found & ~peak.escaped
-    )
+    ridge.lost = ridge.lost | (owed & ~peak.found & ~peak.escaped)
     ridge.has_lead = no_lane()
 
 
@@ -133,7 +134,7 @@ cdef void look_between(
     if any_of(where & ridge.has_lead):
         follow_leads(ridge)
     lead.second = left.second + share * (right.second - left.second)
-    lead.reach = width
+    lead.reach = larger(width, FIRST_STRIDE)
     lead.certain = select((left.slope > 0.0) & (right.slope < 0.0), 1.0, 0.0)
     blend_vectors(where, &lead, &ridge.lead, sizeof(Lead))
     ridge.has_lead = ridge.has_lead | where

@@ -28,48 +28,71 @@ cdef struct Warp:
     vec span
 
 
-cdef inline Warped warped(vec u, const Warp* warp) noexcept nogil:
-    cdef Warped w
-    cdef vec excess = warp.excess * u
-    cdef vec ratio = multiply_add(warp.factor, u, 1.0 - u)
-    cdef vec share = u / ratio
-    cdef Split parts = split_normal(ratio)
-    cdef vec rest = select(parts.exponent == 0.0, excess, parts.mantissa - 1.0)
-    cdef vec gap = gap_near_one(rest)
+cdef inline void take_log(vec u, const Warp* warp, Warped* w) noexcept nogil:
+    """Set the value, and leave in `slope` what `differentiate` needs of the logarithm."""
+    cdef Split parts = split_normal(multiply_add(warp.factor, u, 1.0 - u))
+    cdef vec rest = select(parts.exponent == 0.0, warp.excess * u, parts.mantissa - 1.0)
+    w.slope = gap_near_one(rest)
+    w.value = multiply_add(parts.exponent, LN2, rest - w.slope) * warp.inverse
+
+
+cdef inline void differentiate(vec u, const Warp* warp, Warped* w) noexcept nogil:
+    cdef vec share = u / multiply_add(warp.factor, u, 1.0 - u)
     cdef vec pull = warp.factor * share
-    w.value = multiply_add(parts.exponent, LN2, rest - gap) * warp.inverse
     # For a small t, the leading terms of pull - w are cancelled on paper.
     cdef vec square = warp.inverse * warp.inverse
-    cdef vec loss = multiply_add(-excess, warp.excess * share, gap) * square
+    cdef vec loss = multiply_add(u * share, -warp.excess * warp.excess, w.slope) * square
     w.slope = select(
         square > 16.0, multiply_add(share, warp.steepness, loss), (pull - w.value) * warp.inverse
     )
     w.bend = multiply_add(w.slope, -2.0, multiply_add(-pull, pull, pull)) * warp.inverse
-    return w
 
 
-cdef inline void excess_term(const Point* point, const vec* warp, vec* out) noexcept nogil:
-    cdef Warped w = warped(point.x, <const Warp*>warp)
-    out[0], out[1], out[2] = w.value, w.slope, w.bend
+cdef inline vec row_weight(const Tile* tile, Py_ssize_t row) noexcept nogil:
+    return row_of(tile.weights, row) if tile.weighted else vec(1.0)
 
 
-cdef void sum_excesses(const Tile* tile, const Arguments* arguments, Sums* sums) noexcept nogil:
-    fold(tile, excess_term, arguments.values, sums, 0, 3)
-
-
-cdef inline void maximum_term(const Point* point, const vec* warp, vec* out) noexcept nogil:
-    cdef vec span = (<const Warp*>warp).span
-    excess_term(point, warp, out)
-    out[3] = raised_exp(larger(-span * out[0], -1000.0), TILT_POWER)
-    out[4] = out[3] * out[0]
-    out[5] = out[4] * out[0]
-    out[6] = out[3] * out[1]
-    out[7] = out[6] * out[0]
-    out[8] = out[3] * multiply_add(span * out[1], out[1], -out[2])
-
-
-cdef void sum_maxima(const Tile* tile, const Arguments* arguments, Sums* sums) noexcept nogil:
-    fold(tile, maximum_term, arguments.values, sums, 0, 9)
+cdef void sum_warped(const Tile* tile, const Arguments* arguments, Sums* sums) noexcept nogil:
+    """w and its two derivatives; with the option set, six more sums under the weights exp(-y)."""
+    # Short loops over buffers: in one long loop, each value would wait for its own last result.
+    cdef int k
+    cdef Py_ssize_t row
+    cdef Warped[TILE_ROWS] values
+    cdef vec[TILE_ROWS] tilts
+    cdef vec[9] totals
+    cdef Warped w
+    cdef vec u, weight
+    cdef Warp warp = (<const Warp*>arguments.values)[0]
+    for k in range(9):
+        totals[k] = vec(0.0)
+    for row in range(tile.rows):
+        u = select(row_weight(tile, row) == 0.0, 0.0, row_of(tile.values, row))
+        values[row].bend = u  # until the next loop
+        take_log(u, &warp, &values[row])
+    for row in range(tile.rows):
+        w = values[row]
+        differentiate(w.bend, &warp, &w)
+        values[row] = w
+        weight = row_weight(tile, row)
+        totals[0] = multiply_add(weight, w.value, totals[0])
+        totals[1] = multiply_add(weight, w.slope, totals[1])
+        totals[2] = multiply_add(weight, w.bend, totals[2])
+    if arguments.options:
+        for row in range(tile.rows):
+            tilts[row] = raised_exp(larger(-warp.span * values[row].value, -1000.0), TILT_POWER)
+        for row in range(tile.rows):
+            w = values[row]
+            weight = row_weight(tile, row) * tilts[row]
+            totals[3] = totals[3] + weight
+            totals[4] = totals[4] + weight * w.value
+            totals[5] = multiply_add(weight * w.value, w.value, totals[5])
+            totals[6] = totals[6] + weight * w.slope
+            totals[7] = multiply_add(weight * w.slope, w.value, totals[7])
+            totals[8] = multiply_add(
+                weight, multiply_add(warp.span * w.slope, w.slope, -w.bend), totals[8]
+            )
+    for k in range(9):
+        set_sum(sums, k, widen(totals[k]))
 
 
 cdef struct Visit:
@@ -143,7 +166,8 @@ cdef void place_at(const Extremes* model, const vec* point, Placed* at) noexcept
     if model.free_loc:
         centre = jet_unknown(point, 1)
     else:
-        w = warped(model.loc, &at.warp)
+        take_log(model.loc, &at.warp, &w)
+        differentiate(model.loc, &at.warp, &w)
         centre = jet_apply(at.t, w.value, w.slope, w.bend)
     if not model.free_scale:
         at.log_span = jet_add(jet_product(at.t, centre), vec(-1.0), at.log_growth)
@@ -179,9 +203,7 @@ cdef Jet extremes_loglik(
     cdef const Samples* samples = model.view.samples
     place_at(model, point, at)
     at.warp.span = at.span.value
-    scan_view(
-        model.view, sum_maxima if model.maxima else sum_excesses, <vec*>&at.warp, 5, active, &sums
-    )
+    scan_view(model.view, sum_warped, <vec*>&at.warp, 5, active, &sums, model.maxima)
     cdef Jet w = jet_apply(
         at.t, mean_at(samples, &sums, 0), mean_at(samples, &sums, 1), mean_at(samples, &sums, 2)
     )

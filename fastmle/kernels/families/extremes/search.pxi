@@ -8,16 +8,18 @@ cdef enum:
 cdef struct Outline:
     vec mean
     vec deviation
+    vec skewness
     vec share_at_zero
     vec least_positive
 
 
 cdef inline void outline_term(const Point* point, const vec* _arguments, vec* out) noexcept nogil:
     out[0], out[1], out[2] = point.x, point.x * point.x, select(point.x == 0.0, 1.0, 0.0)
+    out[3] = out[1] * point.x
 
 
 cdef void sum_outline(const Tile* tile, const Arguments* _arguments, Sums* sums) noexcept nogil:
-    fold(tile, outline_term, NULL, sums, 0, 3)
+    fold(tile, outline_term, NULL, sums, 0, 4)
     find_least_positive(tile, sums)
 
 
@@ -26,7 +28,11 @@ cdef Outline outline_of(const View* view, mask wanted) noexcept nogil:
     scan_view(view, sum_outline, NULL, 0, wanted, &sums)
     cdef vec mean = mean_at(view.samples, &sums, 0)
     cdef vec variance = larger(variance_at(view.samples, &sums, 0), 1e-6 * mean * mean)
-    return Outline(mean, sqrt(variance), mean_at(view.samples, &sums, 2), sums.low)
+    cdef vec third = mean_at(view.samples, &sums, 3) - mean * (mean * mean + 3.0 * variance)
+    cdef vec deviation = sqrt(variance)
+    return Outline(
+        mean, deviation, third / variance / deviation, mean_at(view.samples, &sums, 2), sums.low
+    )
 
 
 cdef mask extremes_region(const vec* point, void* context) noexcept nogil:
@@ -63,6 +69,23 @@ cdef void extremes_surface(
     surface.escaped = surface.escaped | ((t <= LOWEST_WARP) & (t <= -span))
     if model.free_loc or not model.maxima:
         surface.escaped = surface.escaped | (t < -1.1 * span)
+
+
+cdef void start_by_moments(bint maxima, const Outline* outline, vec* point) noexcept nogil:
+    """With nothing known, from rough forms of the moment estimates, widened to cover the data."""
+    cdef vec skewness, shape, rate, ratio, lowest = vec(0.0)
+    if maxima:
+        skewness = smaller(larger(outline.skewness, -0.5), 1e6)
+        shape = away_from_zero(0.37 * (skewness - 1.14) / (skewness + 1.45))
+        rate = 1.28 / ((1.0 - shape * (1.25 + shape)) * outline.deviation)
+        lowest = EULER + shape - rate * outline.mean
+    else:
+        ratio = outline.mean / outline.deviation
+        shape = away_from_zero(larger(0.5 * (1.0 - ratio * ratio), -0.6))
+        rate = 1.0 / (outline.mean * (1.0 - shape))
+    ratio = larger(shape * smaller(rate, 1e290) / larger(1.0 + shape * lowest, 0.1), -0.95)
+    point[0] = log1p(ratio)
+    point[1] = log(point[0] / shape)
 
 
 cdef void start_extremes(const Extremes* model, const Outline* outline, vec* point) noexcept nogil:
@@ -112,6 +135,8 @@ cdef Solution maximize_extremes(Extremes* model, mask where, Fitting* fit) noexc
     model.highest = highest_warp(model, depth)
     start_extremes(model, &outline, start)
     peak.point = start
+    if model.free_shape and model.free_scale and model.free_loc == model.maxima:
+        start_by_moments(model.maxima, &outline, peak.point)
     memset(&model.latest, 0, sizeof(Visit))
     if not model.free_shape:
         # Enough ties at the location make the likelihood grow as the scale shrinks.
@@ -138,6 +163,8 @@ cdef Solution maximize_extremes(Extremes* model, mask where, Fitting* fit) noexc
     if any_of(doubted):
         lost = search_ridge(&problem, start, vec(LOWEST_WARP), model.highest, doubted, &peak)
         mark(fit, where & ~peak.found, NO_MLE)
+        # Data that span more than float64's range can have a maximum beyond the walk.
+        lost = lost | (where & ~peak.found & (depth > HIGHEST_WARP - 60.0))
         mark(fit, lost, NOT_CONVERGED)
         extremes_surface(peak.point, doubted, model, &surface)
     fit.loglik = peak.value
