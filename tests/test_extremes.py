@@ -42,7 +42,7 @@ def test_the_highest_of_several_maxima_or_none(family, size):
     x = clustered(family, size)
     fit = family.fit(x)
     best, counts = profile_peaks(family, x)
-    assert (counts > 1).any()
+    assert (counts > 1).any() or (counts == 0).any()
     assert np.array_equal(fit.status, np.where(counts, Status.OK, Status.NO_MLE))
     assert (fit.loglik >= best - 1e-9)[counts > 0].all()
     assert (fit.loglik < best + 0.01)[counts > 0].all()

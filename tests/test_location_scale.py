@@ -36,10 +36,11 @@ def test_a_narrow_logistic_leaves_its_neighbours_alone():
 
 @pytest.mark.parametrize("given", [(), ("loc",), ("scale",)])
 @pytest.mark.parametrize("weight", [1e-30, 1e-300, 1e-320])
-def test_a_gumbel_minimum_of_the_tiniest_weight(weight, given):
+@pytest.mark.parametrize("least", [-50, -5000, -1e9])
+def test_a_gumbel_minimum_of_the_tiniest_weight(least, weight, given):
     """However light, a value far in the thin tail decides the fit."""
     case = Case("gumbel", "mle", given)
-    x, weights = np.r_[-5000, case.draw(6)], np.r_[weight, np.ones(6)]
+    x, weights = np.r_[least, case.draw(6)], np.r_[weight, np.ones(6)]
     Exact(case, x, case.known(), weights).check_params(case.estimate(x, weights=weights))
 
 

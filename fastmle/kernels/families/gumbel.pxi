@@ -112,7 +112,14 @@ cdef void solve_gumbel_line(const View* view, mask where, Fitting* fit, Line* li
         start = sqrt(ZETA_2 / larger(line.mean_square - square, 1e-6 * square))
     else:
         start = sqrt((ZETA_2 + EULER * EULER) / line.mean_square)
+        # No weight is light enough for a value to lie more scales below the location.
+        start = smaller(start, 750.0 / larger(-line.low, DBL_MIN))
     line.rate = solve_for(fit, gumbel_equation, &search, start, where, 1e-4)
+    # A light minimum far below the rest makes the equation too steep to stop so early.
+    cdef mask steep = where & (line.rate * (line.mean - line.low) > 8.0)
+    if any_of(steep):
+        start = solve_for(fit, gumbel_equation, &search, line.rate, steep, 1e-8)
+        line.rate = select(steep, start, line.rate)
     cdef vec log_mass = log_mass_near(&search.last, line.rate) - line.rate * line.low
     if line.free_shift:
         line.shift = -log_mass

@@ -34,6 +34,8 @@ cdef inline Tangent halley_mismatch(vec value, vec slope, vec bend) noexcept nog
     cdef Tangent tangent
     cdef vec power = slope / value
     tangent.value = 2.0 * (1.0 - value) / (1.0 + value)
+    if any_of(value > 4.0):
+        tangent.value = select(value > 4.0, -log(value), tangent.value)
     cdef vec correction = 0.5 * tangent.value * (bend / slope - power)
     tangent.slope = -(power + clamp(correction, -0.5 * power, power))
     return tangent
