@@ -89,6 +89,11 @@ def climb(height: Height, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         going = ~settled & (np.abs(axes[climbs]).max((1, 2)) < 1e4)
         going[trying] = False
         climbs = climbs[going]
+    # Within a step or two of the support's end, differences can mimic a peak. Finer ones do not.
+    if (peaks := np.flatnonzero(at_peak)).size:
+        slope, curvature = _differences(height, peaks, points[peaks], axes[peaks] / 4, level[peaks])
+        bends = 16 * np.linalg.eigvalsh(np.nan_to_num(curvature, posinf=0, neginf=0))
+        at_peak[peaks] = (abs(slope) < 5e-6).all(1) & (abs(bends - 1) < 0.1).all(1)
     return level, at_peak
 
 
