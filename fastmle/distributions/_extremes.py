@@ -16,7 +16,7 @@ _reduced = compiled("reduced")
 TERRAIN = Terrain(
     multimodal=True,
     restarts=[{"shape": 0.0}, {"shape": -0.6}, {"shape": 0.7}],
-    floor={"shape": -1.0},
+    floor={"shape": -0.99},
 )
 
 

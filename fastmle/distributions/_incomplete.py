@@ -111,6 +111,14 @@ def _not_whole(shape: Array) -> Array:
     return np.where((shape > 1000) & (shape % 1 == 0), np.nextafter(shape, np.inf), shape)
 
 
+def _beta_by_complement(a: Array, b: Array, x: Array, y: Array) -> Array:
+    """Return `beta_cdf` for x > y. SciPy's `betaincc` is ten times as slow, so it comes last."""
+    mild = (y > 0.25) & (np.maximum(a, b) <= _LARGE_SHAPE)
+    out = fill(np.empty_like(x), mild, special.betainc, a, b, x)
+    fill(out, ~mild, lambda *own: 1 - special.betainc(*own), b, _not_whole(a), y)
+    return fill(out, ~mild & (out < 0.05), special.betaincc, b, _not_whole(a), y)
+
+
 def beta_cdf(a: Array, b: Array, x: Array, y: Array) -> Array:
     """Return the beta's probability below x, given y = 1 - x; for that above, swap both pairs."""
     distance = a * y - b * x
@@ -124,7 +132,7 @@ def beta_cdf(a: Array, b: Array, x: Array, y: Array) -> Array:
     fill(out, ~far & huge, _huge_beta_cdf, a, b, distance)
     # Only the smaller of x and y has all its digits.
     fill(out, ~far & ~huge & (x <= y), special.betainc, a, _not_whole(b), x)
-    fill(out, ~far & ~huge & (x > y), special.betaincc, b, _not_whole(a), y)
+    fill(out, ~far & ~huge & (x > y), _beta_by_complement, a, b, x, y)
     # SciPy multiplies the shapes, which can underflow; all that is left then is the two ends.
     return np.where(a + b < 1e-100, b / (a + b), out)
 

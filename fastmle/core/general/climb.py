@@ -18,6 +18,7 @@ SurfaceAt: TypeAlias = Callable[[Array, Index], Surface]
 """From points, and whose each is as a place among the starts."""
 
 _MOST_STEPS = 250
+_MOST_DETOURS = 4
 # Lengths are in the parameters' units. The last step leaves an error of about its square.
 _LAST_STEP = 1e-6
 _LONGEST_LOG_STEP = 8.0
@@ -203,15 +204,16 @@ def climb(surface_at: SurfaceAt, start: Array, box: Box, domains: Sequence[Domai
 
     spot = part(best, active)
     radius, taken, idle = np.ones(count), np.zeros(count), np.zeros(count, int)
-    detour = np.zeros(count, bool)
+    detours = np.zeros(count, int)
     for _ in range(_MOST_STEPS):
         if not len(active):
             break
-        own, away = part(box, active), detour[active]
+        own, away = part(box, active), detours[active] > 0
         model, held = ground.model(spot, own, radius[active])
         trial, length = ground.advance(spot, own, model.step(radius[active], away)[0])
         taken[active] = np.where(away, taken[active], length)
 
+        before = spot.value
         verdict = ground.verdict(spot, model, held, (idle[active] >= 4) | (radius[active] < 1e-12))
         come = -np.where(ground.curved, ground.between(spot, start[:, active]), 0.0)
         verdict[(verdict < 0) & (abs(come) > _RUNAWAY).any(axis=0)] = Outcome.RUNAWAY
@@ -223,15 +225,18 @@ def climb(surface_at: SurfaceAt, start: Array, box: Box, domains: Sequence[Domai
             best.point[:, active[done & found]] = trial[:, done & found]
             best.value[active[done & found]] += model.step(length)[1][done & found]
             active, trial, away, held = active[~done], trial[:, ~done], away[~done], held[:, ~done]
+            before = before[~done]
             if not len(active):
                 break
 
         spot = ground.look(trial, active)
         rise, noise = spot.value - best.value[active], _NOISE * best.size[active]
         better = rise >= -noise
-        # A long step leaves a curved ridge: a second one, across it, may come back higher up.
-        detour[active] = ~better & ~away & (spot.value > -np.inf) & ((~held).sum(axis=0) > 1)
-        failed = ~better & ~detour[active]
+        # A long step leaves a curved ridge: further ones, across it, may come back higher up.
+        nearer = ~away | (rise > 0.5 * (before - best.value[active]))
+        hopeful = ~better & nearer & (spot.value > -np.inf) & ((~held).sum(axis=0) > 1)
+        detours[active] = np.where(hopeful, detours[active] + 1, 0) % (_MOST_DETOURS + 1)
+        failed = ~better & (detours[active] == 0)
         idle[active] = np.where(better, (idle[active] + 1) * (rise <= noise), idle[active])
         grown = np.minimum(np.maximum(radius[active], 2 * taken[active]), 1e6)
         radius[active] = np.select([better, failed], [grown, 0.3 * taken[active]], radius[active])

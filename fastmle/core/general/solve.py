@@ -121,7 +121,9 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
     for pins in terrain.restarts:
         free = ~box.pinned[[names.index(name) for name in pins]].all(axis=0)
         on_end = ((peak.point == fenced.low) | (peak.point == fenced.high)) & ~box.pinned
-        if (where := free & ((peak.outcome != Outcome.FOUND) | on_end.any(axis=0))).any():
+        doubtful = (peak.outcome != Outcome.FOUND) | on_end.any(axis=0)
+        doubtful |= objective.extent.truncated[rows]
+        if (where := free & doubtful & terrain.multimodal).any():
             try_also(where, [first_start(objective, rows[where], part(fenced, where), pins)])
 
     solution = judge(objective, rows, box, peak)
