@@ -123,6 +123,9 @@ LIMITS = [
     ("binomial", fm.Censored([4, 2], [4, INF]), {"trials": 4}, Status.BOUNDARY, (4, 1)),
     ("gamma", fm.Censored.right([1, 2, 3], [1, 1, 0]), {}, Status.BOUNDARY, (INF, 0)),
     ("gamma", fm.Censored([1, 2], [3, 4]), {}, Status.NO_MLE, (np.nan, np.nan)),
+    ("gamma", fm.Censored([1, 2], [2, 3]), {}, Status.BOUNDARY, (INF, 0)),
+    ("laplace", fm.Censored([1, 2], [2, 3]), {"weights": [3, 4]}, Status.BOUNDARY, (2, 0)),
+    ("rayleigh", [2, 2], {"truncated": (2, None)}, Status.BOUNDARY, (0,)),
     ("pareto", fm.Censored.right([2, 4, 8], [0, 0, 1]), {}, Status.OK, (2 / np.log(8), 2)),
     ("uniform", fm.Censored.right([1, 2, 4], [0, 0, 1]), {}, Status.OK, (1, 4.5)),
 ]
@@ -135,8 +138,9 @@ def test_edges_get_their_status(name, x, options, status, params):
     np.testing.assert_allclose(fit.params, params, rtol=1e-10)
 
 
-def test_one_threshold_leaves_a_ridge():
-    fit = fm.gamma.fit(fm.Censored([0, 2], [2, INF]), weights=[3, 7])
+@pytest.mark.parametrize(("name", "top"), [("gamma", INF), ("uniform", 3)])
+def test_one_threshold_leaves_a_ridge(name, top):
+    fit = fm.families[name].fit(fm.Censored([0, 2], [2, top]), weights=[3, 7])
     assert fit.status == Status.NOT_UNIQUE
     assert fit.cdf(2) == pytest.approx(0.3, rel=1e-6)
 
@@ -176,3 +180,19 @@ def test_errors_name_their_cause():
         fm.pareto.fit(fm.Censored.left([1, 5], [1, 0]), scale=2)
     with pytest.raises(ValueError, match="circle"):
         fm.von_mises.fit(ALL_ABOVE)
+
+
+@pytest.mark.parametrize("df", [fm.Between(1, INF), INF])
+def test_students_t_ends_at_the_normal(df):
+    x = fm.Censored.right([1, 2, 3, 4, 5, 6], [0, 0, 0, 0, 1, 0])
+    fit, normal = fm.student_t.fit(x, df=df), fm.normal.fit(x)
+    assert fit.status == (Status.OK if df == INF else Status.BOUNDARY)
+    np.testing.assert_allclose([*fit.params, fit.loglik], [INF, *normal.params, normal.loglik])
+
+
+def test_the_highest_of_many_peaks_within_a_range():
+    x, grid = np.array([-30, -29.9, -29.8, -6, 0, 7, 7.1, 20]), np.linspace(-10, 25, 35_001)
+    for data in (x, fm.Censored(x - 1e-4, x + 1e-4)):
+        fit = fm.cauchy.fit(data, scale=0.2, loc=fm.Between(-10, 25))
+        best = fm.cauchy.logpdf(x, loc=grid[:, None], scale=0.2).sum(axis=1).argmax()
+        assert fit.params.loc == pytest.approx(grid[best], abs=1e-3)

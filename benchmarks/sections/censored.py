@@ -28,9 +28,17 @@ _FAMILIES = {
 }
 
 
-def _sides(name: str, quick: bool) -> list[Side]:
-    family, (truth, scipy_fit) = fm.families[name], _FAMILIES[name]
-    chance, stop = np.random.default_rng(0).random((2, *sized(_SHAPE, quick)))
+def sides(
+    name: str,
+    truth: dict[str, float],
+    scipy_fit: scipy_fits.Fitter,
+    shape: tuple[int, int],
+    quick: bool,
+    shortfall: float = 1e-3,
+) -> list[Side]:
+    """Return our right-censored fit of a matrix, and SciPy's of a few of its rows."""
+    family = fm.families[name]
+    chance, stop = np.random.default_rng(0).random((2, *sized(shape, quick)))
     # A third of the values are censored, each at a time of its own.
     stop = np.sqrt(stop)
     x, censored = family.ppf(np.minimum(chance, stop), **truth), chance > stop
@@ -47,7 +55,7 @@ def _sides(name: str, quick: bool) -> list[Side]:
     def agrees(mine: Any, theirs: Any) -> bool:
         # SciPy's optimizer stops early, so the test is that it finds nothing more likely.
         gain = loglik(each[:count] for each in mine) - loglik(np.transpose(theirs))
-        return bool(((gain > -1e-9) & (gain < 1e-3)).all())
+        return bool(((gain > -1e-9) & (gain < shortfall)).all())
 
     return [
         ours(lambda: family.estimate(fm.Censored.right(x, censored))),
@@ -56,9 +64,11 @@ def _sides(name: str, quick: bool) -> list[Side]:
 
 
 def _cases() -> Iterator[Case]:
-    for name in _FAMILIES:
+    for name, (truth, scipy_fit) in _FAMILIES.items():
         labels = {"shape": _SHAPE, "dtype": "float64", "order": "C"}
-        yield Case(name, faster(SCIPY, 300), partial(_sides, name), **labels)
+        yield Case(
+            name, faster(SCIPY, 300), partial(sides, name, truth, scipy_fit, _SHAPE), **labels
+        )
 
 
 SECTION = Section("censored", "Right-censored data", _cases, rank=25)

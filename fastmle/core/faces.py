@@ -103,7 +103,7 @@ def _best_face(
     wanted, inside = best.status < Status.INVALID, _cut_to_box(restriction, best)
     outside = best.usable & ~inside
     best.loglik[outside], best.status[outside] = -np.inf, Status.INVALID
-    settled = [({}, inside & (not multimodal))]
+    settled: list[tuple[dict[str, float], Mask]] = [({}, inside & (not multimodal))]
     for face in list(_faces(restriction))[1:]:
         # A face cannot improve on a peak in a larger face that it is part of.
         parents = [where for parent, where in settled if parent.items() <= face.items()]

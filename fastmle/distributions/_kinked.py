@@ -17,7 +17,7 @@ def _both_bounds(objective: Objective, rows: Index) -> list[Array]:
 
 
 def _where_possible(box: Box) -> tuple[Solution, Mask]:
-    return Solution.none(box.low.shape), (box.low <= box.high).all(axis=0)
+    return Solution.none(box.low.shape), np.asarray((box.low <= box.high).all(axis=0))
 
 
 def solve_laplace(objective: Objective, rows: Index, box: Box, start: Array) -> Solution:
@@ -77,6 +77,10 @@ def _with_any_scale(objective: Objective, rows: Index, box: Box, start: Array) -
     many = solution.status == Status.NOT_UNIQUE
     solution.params[1] = scale
     lowest[1], highest[1] = np.where(many, [lowest[1] - highest[0], highest[1] - lowest[0]], scale)
+    # Neighbouring bins fix only the share that lies on each side of their common edge.
+    ridge = (extent.exact == 0) & (extent.most_lower == extent.least_upper) & ~box.pinned[0]
+    ridge &= solution.status <= Status.NOT_UNIQUE
+    solution.status[ridge], lowest[:, ridge], highest[:, ridge] = Status.NOT_UNIQUE, np.nan, np.nan
     return solution
 
 

@@ -9,6 +9,7 @@ from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
 from ..core.functions import Array, Functions
+from ..core.general.terrain import Terrain
 from ._transforms import location_scale
 
 
@@ -59,5 +60,6 @@ cauchy = Family(
     mean=lambda loc, scale: loc * np.nan,
     variance=lambda loc, scale: scale * np.nan,
     summarizes=False,
+    terrain=Terrain(multimodal=True),
     ties={"loc": None, "scale": None},
 )

@@ -10,6 +10,7 @@ from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL, Domain
 from ..core.family import Family
 from ..core.functions import Array, Functions, Limit, fill
+from ..core.general.terrain import Beyond, Terrain
 from . import normal
 from ._incomplete import beta_cdf, log_beta_cdf
 from ._special import compiled, special
@@ -40,12 +41,19 @@ def _log_kernel(z: Array, df: Array) -> Array:
     return np.where(u < _FAR, np.log1p(u * u), 2 * np.log(abs(z)) - np.log(df))
 
 
+def _finite(df: Array) -> Array:
+    """Return df, with a stand-in for inf: derivatives have no other formula for the normal."""
+    return np.where(df == inf, 1e30, df)
+
+
 def _logpdf(z: Array, df: Array) -> Array:
+    df = _finite(df)
     log: Array = _constant(df) - 0.5 * (np.log(df) + (df + 1) * _log_kernel(z, df))
     return log
 
 
 def _slopes(z: Array, df: Array) -> Slopes:
+    df = _finite(df)
     root = 1 / np.hypot(np.sqrt(df), z)
     p, q, pull = df * root * root, np.square(z * root), z * root * root
     gap = _log_kernel(z, df) - q
@@ -110,5 +118,10 @@ student_t = Family(
     mean=lambda df, loc, scale: np.where(df > 1, loc, np.nan)[()],
     variance=_variance,
     summarizes=False,
+    terrain=Terrain(
+        multimodal=True,
+        restarts=[{"df": 30.0}, {"df": 1.5}],
+        beyond=Beyond(normal.normal, {"df": 1e5}),
+    ),
     ties={"loc": None, "scale": "df"},
 )

@@ -43,7 +43,7 @@ def _estimates(
     estimators: Mapping[str, BuiltIn], outputs: Sequence[Output], x: Any, truth: Truth
 ) -> dict[Output, Floats]:
     """Return the outputs of these estimators, from samples that are in memory."""
-    found = {}
+    found: dict[Output, Floats] = {}
     for label, each in estimators.items():
         limit = Output(label, LIMIT) in outputs
         results = estimate_from_data(
@@ -61,7 +61,8 @@ class FromFamily:
         self, design: Design, cell: Cell, key: list[int], tiling: Tiling, outputs: Sequence[Output]
     ) -> None:
         family, tile = design.family, tiling.new_tile()
-        jobs, columns = [], {}
+        jobs = []
+        columns: dict[str, dict[str, Any]] = {}
         estimators = _fitted(design, outputs)
         self.unfused = {k: each for k, each in estimators.items() if has_range(each.constraints)}
         """The estimators that take several kernels, and so need the samples in memory."""

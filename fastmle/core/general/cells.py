@@ -138,7 +138,7 @@ class Cells:
             same = (abs(loss) <= 1e-14 * peak.size[left]) & (span > 1e-9)
             left = left[same]
             end[left], at[left] = wall[same], at[left] + side
-        return end
+        return np.asarray(end)
 
     def solve(self, start: Array) -> Solution:
         """Return the best of all cells, and the whole stretch where the top is level."""

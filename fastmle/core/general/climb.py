@@ -112,7 +112,7 @@ class _Ground:
     def __init__(self, surface_at: SurfaceAt, box: Box, domains: Sequence[Domain]) -> None:
         self.surface_at, self.box = surface_at, box
         self.free = np.flatnonzero(~box.pinned.all(axis=1))
-        self.domains = [(i, domains[i]) for i in self.free]
+        self.domains = [(i, domains[i]) for i in self.free.tolist()]
         self.curved = np.array([domain.low > -np.inf for _, domain in self.domains])[:, None]
 
     def look(self, points: Array, whose: Index) -> _Spot:

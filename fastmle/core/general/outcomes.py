@@ -15,7 +15,8 @@ FAR = 6.0
 def is_certain(objective: Objective, rows: Index, peak: Peak) -> Mask:
     """Say where a climb has made the observations certain, which only a limit can."""
     chances = (objective.extent.exact[rows] == 0) | objective.family.support.whole
-    return chances & (peak.value > -1e-9 * objective.n[rows])
+    certain: Mask = chances & (peak.value > -1e-9 * objective.n[rows])
+    return certain
 
 
 def _underdetermined(objective: Objective, rows: Index, box: Box) -> Mask:
@@ -28,7 +29,11 @@ def _underdetermined(objective: Objective, rows: Index, box: Box) -> Mask:
 
 def judge(objective: Objective, rows: Index, box: Box, peak: Peak) -> Solution:
     """Return what some climbs mean. An estimate on an end of the box is left as OK."""
-    level, runaway = peak.outcome == Outcome.LEVEL, peak.outcome == Outcome.RUNAWAY
+    # Terms that cancel this much have grown without end, and what looks like a peak is rounding.
+    swamped = peak.size > 1e10 * (objective.n[rows] + abs(peak.value))
+    swamped &= (abs(peak.travel) > FAR).any(axis=0)
+    outcome = np.where(swamped, Outcome.RUNAWAY, peak.outcome)
+    level, runaway = outcome == Outcome.LEVEL, outcome == Outcome.RUNAWAY
     far, free = abs(peak.travel) > FAR, (~box.pinned).sum(axis=0)
     edge = np.where(peak.travel > 0, box.high, box.low)
     certain = is_certain(objective, rows, peak)
@@ -37,12 +42,13 @@ def judge(objective: Objective, rows: Index, box: Box, peak: Peak) -> Solution:
     alone = (far.sum(axis=0) == 1) & (far | (abs(peak.loose) < 1e-3)).all(axis=0)
     finite = np.isfinite(np.where(far, edge, 0)).all(axis=0)
     limit = level & alone & np.where(certain, finite & (free == 1), True)
-    unbounded = runaway & (far.sum(axis=0) == 1) & finite & (free == 1)
+    unbounded = runaway & (far.sum(axis=0) == 1) & (np.where(far, edge, 0) == 0).all(axis=0)
+    unbounded &= free == 1
     ridge = level & ~certain & _underdetermined(objective, rows, box)
     contradicted = Status.INVALID if objective.family.conflict else Status.NO_MLE
     cases = [
-        (peak.outcome == Outcome.FOUND, Status.OK),
-        (peak.outcome == Outcome.IMPOSSIBLE, contradicted),
+        (outcome == Outcome.FOUND, Status.OK),
+        (outcome == Outcome.IMPOSSIBLE, contradicted),
         (ridge, Status.NOT_UNIQUE),
         (limit | unbounded, Status.BOUNDARY),
         (level | runaway | far.any(axis=0), Status.NO_MLE),

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..derivatives import Derivatives, Gradient, Hessian
 from ..functions import Array, Law
+from .solution import Mask
 from .terms import Kind
 
 # Of the five-point differences: their errors of truncation and of rounding are both near 1e-11.
@@ -23,12 +24,13 @@ class Each(NamedTuple):
     gradient: Gradient
     hessian: Hessian
 
-    def put(self, where: Array, other: "Each") -> None:
+    def put(self, where: Mask, other: "Each") -> None:
         """Take the entries `where` from `other`, which has just those."""
         self.value[where] = other.value
-        for own, theirs in zip(self[1:], other[1:], strict=True):
-            for key in own.keys() | theirs.keys():  # type: ignore[attr-defined]
-                own.setdefault(key, np.zeros_like(self.value))[where] = theirs.get(key, 0.0)  # type: ignore[attr-defined]
+        pairs: Any = zip(self[1:], other[1:], strict=True)
+        for own, theirs in pairs:
+            for key in own.keys() | theirs.keys():
+                own.setdefault(key, np.zeros_like(self.value))[where] = theirs.get(key, 0.0)
 
 
 class Formulas(NamedTuple):
@@ -57,7 +59,7 @@ class Formulas(NamedTuple):
         value: Array = getattr(self.law, name)(x, *params)
         return value
 
-    def _part(self, where: Array) -> "Formulas":
+    def _part(self, where: Mask) -> "Formulas":
         return self if self.limit is None else self._replace(limit=self.limit[where])
 
     def _density(self, x: Array, params: Sequence[Array]) -> Each:

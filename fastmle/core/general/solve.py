@@ -1,6 +1,7 @@
 """The maximum of any family's likelihood within a box."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -48,22 +49,28 @@ def _solve_some(objective: Objective, rows: Index, box: Box, hints: Sequence[Arr
         value = objective.evaluate(box.low, rows, (), workers=objective.workers).value
         status = np.where((value == -np.inf) & bool(objective.family.conflict), Status.INVALID, 0)
         return Solution.at(box.low, value, status)
-    solution = _collapsed(objective, rows, box)
-    if len(left := np.flatnonzero(solution.loglik < np.inf)):
+    collapsed, extent = _collapsed(objective, rows, box), part(objective.extent, rows)
+    solution, collapses = Solution.none(box.low.shape), collapsed.loglik == np.inf
+    solution.take(collapses, collapsed)
+    if len(left := np.flatnonzero(~collapses | (extent.exact == 0))):
         rows, box = rows[left], part(box, left)
         if kinked := objective.family.terrain.kinked:
             put(solution, left, kinked(objective, rows, box, first_start(objective, rows, box)))
         else:
             hints = [hint[:, left] for hint in hints]
             put(solution, left, _smooth(objective, rows, box, hints))
+    # Neighbouring bins are fitted ever better as the distribution closes in on their common edge.
+    closing = collapses & (extent.exact == 0) & ~extent.truncated
+    closing &= solution.status == Status.NO_MLE
+    solution.take(closing, collapsed._replace(loglik=solution.loglik))
     return solution
 
 
 def _collapsed(objective: Objective, rows: Index, box: Box) -> Solution:
-    """Where all observations allow one exact value, return the family's fit of constant data."""
+    """Where all observations allow just one value, return the family's fit of constant data."""
     extent, family = part(objective.extent, rows), objective.family
     solution = Solution.none(box.low.shape)
-    where = (extent.exact > 0) & (extent.most_lower <= extent.least_upper)
+    where = (extent.most_lower == extent.least_upper) & (extent.inner | (extent.exact > 0))
     if where.any() and not family.support.whole:
         box = part(box, where)
         fit = family.fit_quietly(extent.least_upper[where, None], None, known_in(objective, box))
@@ -108,7 +115,7 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
 
     def try_also(where: Mask, starts: Sequence[Array]) -> None:
         other = _climb_from(objective, rows[where], part(fenced, where), starts)
-        both = Peak(*[np.hstack(pair) for pair in zip(part(peak, where), other, strict=True)])
+        both = Peak._make(map(np.append, part(peak, where), other, repeat(-1)))
         owners = np.tile(np.arange(where.sum()), 2)
         put(peak, where, part(both, highest(both, owners, local=terrain.multimodal)))
 
@@ -116,8 +123,8 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
         # A scale that cannot grow leaves a peak at each cluster of the data.
         i, j = names.index("loc"), names.index("scale")
         if (where := (box.high[j] < np.inf) & ~box.pinned[i]).any():
-            own = rows[where], part(fenced, where), peak.point[:, where]
-            try_also(where, other_locations(objective, *own))
+            some = rows[where], part(fenced, where), peak.point[:, where]
+            try_also(where, other_locations(objective, *some))
     for pins in terrain.restarts:
         free = ~box.pinned[[names.index(name) for name in pins]].all(axis=0)
         on_end = ((peak.point == fenced.low) | (peak.point == fenced.high)) & ~box.pinned
@@ -140,7 +147,7 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
 def _reaches_limit(objective: Objective, box: Box) -> Mask:
     """Say where the box lets the family become the one that is beyond it."""
     family, beyond = objective.family, objective.family.terrain.beyond
-    reaches = ~box.pinned.all(axis=0) & (beyond is not None)
+    reaches = np.full(box.low.shape[1], beyond is not None)
     for i, (name, domain) in enumerate(family.domains.items()):
         if beyond and name not in beyond.family.domains:
             reaches &= (box.high[i] == domain.high) & ~box.pinned[i]

@@ -75,7 +75,7 @@ def stand_ins(objective: Objective, rows: Index, *, apart: bool = False) -> Stan
 
 def known_in(objective: Objective, box: Box) -> dict[str, Array]:
     """Return the parameters that a box pins in every sample."""
-    names, pinned = objective.family.parameters, box.pinned.all(axis=1)
+    names, pinned = objective.family.parameters, np.asarray(box.pinned.all(axis=1))
     return {name: box.low[i] for i, name in enumerate(names) if pinned[i]}
 
 

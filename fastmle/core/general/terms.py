@@ -18,7 +18,8 @@ Kind: TypeAlias = Literal["exact", "below", "above", "between"]
 def runs(starts: Index, lengths: Index) -> Index:
     """Return the ranges of these starts and lengths, one after another."""
     ends = np.cumsum(lengths)
-    return np.arange(lengths.sum()) + np.repeat(starts - (ends - lengths), lengths)
+    places: Index = np.arange(lengths.sum()) + np.repeat(starts - (ends - lengths), lengths)
+    return places
 
 
 class Piece(NamedTuple):
@@ -93,8 +94,8 @@ def split(
 ) -> Iterator[tuple[tuple[Kind, bool], Part]]:
     """Sort the valid observations of some samples, one a row, by (kind, truncation)."""
     cut = seen.within(support)
-    bottom, top = support.least if support.whole else support.low, seen.trials
-    top = np.minimum(top, support.high) if per_value else support.high
+    bottom = support.least if support.whole else support.low
+    top = np.minimum(seen.trials, support.high) if per_value else support.high
     for truncation, lower, upper in ((False, cut.lower, cut.upper), (True, cut.low, cut.high)):
         exact = lower == upper
         from_below, from_above = (lower > bottom) & ~exact, (upper < top) & ~exact
