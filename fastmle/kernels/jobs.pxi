@@ -167,7 +167,7 @@ cdef inline void fit_fixed(
     recipe.chosen = recipe.choice_count = 0
     recipe.estimates, recipe.support = panel.recipe.estimates, panel.recipe.support
     for k in range(parameters):
-        recipe.domains[k].low = panel.recipe.domains[k].low
+        recipe.domains[k] = panel.recipe.domains[k]
     fit_panel(panel, &recipe, solve)
 
 
