@@ -78,4 +78,7 @@ def extensions() -> list[Extension]:
     ]
 
 
-setup(ext_modules=extensions(), options={"build_ext": {"parallel": os.cpu_count()}})
+# It only forwards to the kernels, so one plain build serves every instruction set.
+cython_api = cythonize(["fastmle/cython_api.pyx"], build_dir=str(GENERATED), language_level=3)
+
+setup(ext_modules=extensions() + cython_api, options={"build_ext": {"parallel": os.cpu_count()}})

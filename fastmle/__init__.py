@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import stats
 from .core.censored import Censored
-from .core.config import show_config
+from .core.config import get_include, show_config
 from .core.constraints import Between, OneOf
 from .core.family import Family
 from .core.fit import Fit
@@ -64,6 +64,7 @@ __all__ = [
     "gamma",
     "generalized_pareto",
     "geometric",
+    "get_include",
     "gev",
     "gumbel",
     "hypergeometric",

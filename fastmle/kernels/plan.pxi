@@ -8,6 +8,7 @@ cdef struct Recipe:
     Express express
     bint estimates
     int parameters
+    int per_value  # the parameter that is read beside each value, or -1
     Support support
     Support[MAX_PARAMETERS] domains
     unsigned chosen  # a bit for each parameter that is one of a finite set
@@ -193,7 +194,6 @@ cdef class Plan:
     cdef tuple names
     cdef object result_type
     cdef object choices
-    cdef object per_value
     cdef readonly unsigned needs
 
     def __init__(
@@ -210,7 +210,7 @@ cdef class Plan:
     ):
         self.names = tuple(domains)
         self.result_type = result_type
-        self.per_value = per_value
+        self.recipe.per_value = self.names.index(per_value) if per_value else -1
         self.recipe.request = Request(method, 0, loglik)
         for k, name in enumerate(self.names):
             self.recipe.domains[k] = support_of(domains[name])

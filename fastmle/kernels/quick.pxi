@@ -30,6 +30,23 @@ cdef inline bint contains(const Support* domain, double value) noexcept nogil:
     )
 
 
+cdef inline bint give_known(
+    const Recipe* recipe, const double* given, Source* source, Fitting* fit
+) noexcept nogil:
+    """Put the known parameters of one sample in place; say whether they are possible."""
+    cdef int k
+    for k in range(recipe.parameters):
+        if is_free(&recipe.request, k):
+            continue
+        if not contains(&recipe.domains[k], given[k]):
+            return False
+        fit.params[k] = vec(given[k])
+        if k == recipe.per_value:
+            source.trials.sample_strides[0] = source.trials.value_strides[0] = 0
+            describe(&source.trials, source, &given[k], b"f", 8, False)
+    return True
+
+
 cdef object fit_quickly(Plan plan, object x, dict known):
     cdef int k
     cdef Source source
@@ -49,12 +66,8 @@ cdef object fit_quickly(Plan plan, object x, dict known):
         if not isinstance(value, REAL_SCALARS):
             return None
         given[k] = value
-        if not contains(&plan.recipe.domains[k], given[k]):
-            return None
-        fit.params[k] = vec(given[k])
-        if plan.names[k] == plan.per_value:
-            source.trials.sample_strides[0] = source.trials.value_strides[0] = 0
-            describe(&source.trials, &source, &given[k], b"f", 8, False)
+    if not give_known(&plan.recipe, given, &source, &fit):
+        return None
     arrange(&source)
     fit_group(&source, &plan.recipe, &fit, &n)
     cdef int status = <int>fit.status.get(0)

@@ -140,6 +140,13 @@ FASTMLE_INLINE void swap_blocks(vec &a, vec &b, std::integer_sequence<int, lane.
     b = from_native(__builtin_shufflevector(x, y, (lane & block ? LANES + lane : lane + block)...));
 }
 
+FASTMLE_INLINE void swap_blocks(vec *a, vec *b, int block) {
+    auto lanes = std::make_integer_sequence<int, LANES>();
+    if (block == 1) swap_blocks<1>(*a, *b, lanes);
+    if constexpr (LANES > 2) if (block == 2) swap_blocks<2>(*a, *b, lanes);
+    if constexpr (LANES > 4) if (block == 4) swap_blocks<4>(*a, *b, lanes);
+}
+
 template <int block = LANES / 2> FASTMLE_INLINE void transpose(vec *rows) {
 #pragma GCC unroll 8
     for (int row = 0; row < LANES; ++row)

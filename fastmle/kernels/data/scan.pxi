@@ -97,7 +97,10 @@ cdef void sum_along(
             window.length = length_along(stop - window.start)
             add_window(sweep, &window, &own, window.start == start, &sums[lane])
             window.start += window.length
-    merge_lanes(by_lane, total)
+    if wanted & wanted - 1:
+        merge_lanes(by_lane, False, total)
+    else:
+        merge_lanes(by_lane, True, total)
 
 
 cdef void sum_booleans(

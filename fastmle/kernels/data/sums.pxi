@@ -103,30 +103,39 @@ cdef void merge(Sums* total, const Sums* part) noexcept nogil:
         rest &= rest - 1
 
 
-cdef void merge_lanes(const Sums** samples, Sums* total) noexcept nogil:
-    """Make each lane of `total` the merge of all lanes of one sample's sums."""
-    cdef int lane, slot
-    cdef vec[8] first, second
+cdef inline Wide merge_across(const Sums** samples, int slot, bint alone) noexcept nogil:
+    """Halve the lanes of a slot, or for MAX_SUMS of the bounds, until each sample has one."""
+    cdef int i, other, block = LANES // 2
+    cdef Wide[8] parts
+    for i in range(1 if alone else <int>LANES):
+        parts[i].value = samples[i].low if slot == MAX_SUMS else samples[i].slots[slot].value
+        parts[i].error = samples[i].high if slot == MAX_SUMS else samples[i].slots[slot].error
+    while block:
+        for i in range(1 if alone else block):
+            other = i + block
+            if alone:
+                parts[other].value, parts[other].error = parts[i].value, parts[i].error
+            swap_blocks(&parts[i].value, &parts[other].value, block)
+            swap_blocks(&parts[i].error, &parts[other].error, block)
+            if slot == MAX_SUMS:
+                parts[i].value = smaller(parts[i].value, parts[other].value)
+                parts[i].error = larger(parts[i].error, parts[other].error)
+            else:
+                parts[i] = accumulate(parts[i], parts[other])
+        block //= 2
+    return parts[0]
+
+
+cdef inline void merge_lanes(const Sums** samples, bint alone, Sums* total) noexcept nogil:
+    """Make each lane of `total` the merge of all lanes of one sample's sums, or of the first's."""
+    cdef int slot
+    cdef Wide bounds
     cdef unsigned rest = samples[0].used & ~<unsigned>BOUNDS
     total.used = samples[0].used
     if total.used & BOUNDS:
-        for lane in range(<int>LANES):
-            first[lane] = samples[lane].low
-            second[lane] = samples[lane].high
-        transpose(first)
-        transpose(second)
-        total.low, total.high = first[0], second[0]
-        for lane in range(1, <int>LANES):
-            total.low = smaller(total.low, first[lane])
-            total.high = larger(total.high, second[lane])
+        bounds = merge_across(samples, MAX_SUMS, alone)
+        total.low, total.high = bounds.value, bounds.error
     while rest:
         slot = lowest_bit(rest)
-        for lane in range(<int>LANES):
-            first[lane] = samples[lane].slots[slot].value
-            second[lane] = samples[lane].slots[slot].error
-        transpose(first)
-        transpose(second)
-        total.slots[slot] = wide(first[0], second[0])
-        for lane in range(1, <int>LANES):
-            total.slots[slot] = accumulate(total.slots[slot], wide(first[lane], second[lane]))
+        total.slots[slot] = merge_across(samples, slot, alone)
         rest &= rest - 1

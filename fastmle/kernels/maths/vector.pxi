@@ -89,6 +89,7 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
     vec lookup(const double*, words)
     vec lookup_short(const double*, words)
     void prefetch(const char*)
+    void swap_blocks(vec*, vec*, int block)
     void transpose(vec*)
 
 cdef extern from "vector.h" namespace "xsimd" nogil:
