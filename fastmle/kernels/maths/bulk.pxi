@@ -1,8 +1,30 @@
-# Logarithms and exponentials for the loops of solvers: as accurate as the elementary ones, and
-# about twice as fast because they leave out the ends of the range.
+# Logarithms and exponentials for inner loops: almost as accurate as the elementary ones,
+# and about twice as fast because they leave out the ends of the range.
 
 cdef extern from *:
     const double SQRT_HALF "0.7071067811865476"
+
+# A minimax fit in place of ATANH_SERIES: enough for a logarithm, though not for its gap.
+cdef double[6] ATANH_FIT
+ATANH_FIT[:] = [
+    0.6666666666658719, 0.4000000005227887, 0.28571417129055193,
+    0.22223371730500388, 0.18123641165101473, 0.168198375915176,
+]
+
+
+cdef inline vec log_of_quotient(vec top, vec bottom, vec exponent) noexcept nogil:
+    """ln(2^exponent top / bottom), for two numbers within a factor of sqrt(2)."""
+    cdef vec s = (top - bottom) / (top + bottom)
+    cdef vec square = s * s
+    return multiply_add(
+        s * square, polynomial(square, ATANH_FIT, 6), multiply_add(exponent, LN2, s + s)
+    )
+
+
+cdef inline vec log_normal(vec x) noexcept nogil:
+    """ln x, to 3 units in the last place, for a positive x that is not subnormal."""
+    cdef Split parts = split_normal(x)
+    return log_of_quotient(parts.mantissa, vec(1.0), parts.exponent)
 
 
 cdef inline vec log_over(vec x, Split origin) noexcept nogil:
@@ -17,11 +39,7 @@ cdef inline vec log_over(vec x, Split origin) noexcept nogil:
     cdef words shifted = to_words(x) + (words(ONE_BITS) - least)
     cdef vec mantissa = from_words((shifted & words(FRACTION_BITS)) + least)
     cdef vec exponent = from_words((shifted >> 52) | to_words(vec(TWO_TO_52))) - lowered
-    cdef vec s = (mantissa - origin.mantissa) / (mantissa + origin.mantissa)
-    cdef vec square = s * s
-    return multiply_add(
-        s, multiply_add(square, polynomial(square, ATANH_SERIES, 10), 2.0), exponent * LN2
-    )
+    return log_of_quotient(mantissa, origin.mantissa, exponent)
 
 
 cdef inline vec raised_exp(vec x, double power) noexcept nogil:

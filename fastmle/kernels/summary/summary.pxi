@@ -121,7 +121,7 @@ cdef inline void finish_logs(
     cdef mask good
     cdef vec mean
     if needs & LOG_SPREAD:
-        good = about_pivot(samples, log_of_parts(split_normal(samples.pivot)), SUM_LOGS, logs)
+        good = about_pivot(samples, log_normal(samples.pivot), SUM_LOGS, logs)
         mean = logs.mean.value
         good = good & is_normal(data.low) & (logs.variance > 1e-6 * mean * mean)
     else:

@@ -39,11 +39,11 @@ cdef inline void weigh_bounds(const Tile* tile, Sums* sums) noexcept nogil:
 
 
 cdef inline void log_term(const Point* point, const vec* _arguments, vec* out) noexcept nogil:
-    out[0] = log_of_parts(split_normal(point.x))
+    out[0] = log_normal(point.x)
 
 
 cdef inline void mirror_term(const Point* point, const vec* _arguments, vec* out) noexcept nogil:
-    out[0] = log_of_parts(split_normal(1.0 - point.x))
+    out[0] = log_normal(1.0 - point.x)
 
 
 cdef inline void weigh_logs(const Tile* tile, bint mirrored, Sums* sums) noexcept nogil:
@@ -155,7 +155,7 @@ cdef void survey_tile(const Tile* tile, const Arguments* arguments, Sums* sums) 
     cdef vec log_pivot, pivot = arguments.values[0]
     # The slowest loop goes first, so that the next tile arrives from memory while it runs.
     if needs & LOG_SPREAD:
-        log_pivot = log_of_parts(split_normal(pivot))
+        log_pivot = log_normal(pivot)
         fold(tile, log_spread_term, &log_pivot, sums, SUM_LOGS, 3)
     if tile.weighted:
         if extra >= WITH_PRODUCT:
