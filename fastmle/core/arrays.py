@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .containers import adapter_for
+
 Floats: TypeAlias = Any
 """A np.float64 for one sample, a float64 array for a batch."""
 
@@ -22,6 +24,8 @@ _ADVICE = {
 
 def real_array(data: object, name: str) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
     """Return `data` as an array of real numbers, uncopied if it is one, and its mask if any."""
+    if adapter := adapter_for(data):
+        data = adapter.numbers(data, name)
     # NumPy imports its masked arrays on first use, so without that import there are none.
     if "numpy.ma" in sys.modules and isinstance(data, list | tuple) and _holds_masked(data):
         data = np.ma.array(data)

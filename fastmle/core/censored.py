@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import CHUNK, real_array
+from .containers import adapter_for
 from .domain import show
 from .status import DataError
 
@@ -19,7 +20,7 @@ class Censored:
     interval, which matters for counts. The arrays are broadcast, and neither copied nor changed.
     """
 
-    __slots__ = ("masks", "open_end", "partner", "values")
+    __slots__ = ("labelled_like", "masks", "open_end", "partner", "values")
 
     values: NDArray[Any]
     """The lower bounds, or the `x` of `right` and `left`."""
@@ -28,6 +29,8 @@ class Censored:
     open_end: float
     """Where a flagged value's interval ends: inf for `right`, -inf for `left`, otherwise 0."""
     masks: list[NDArray[np.bool_]]
+    labelled_like: Any
+    """The container that `values` came from, if it was one, for results to take its labels."""
 
     def __init__(self, lower: ArrayLike, upper: ArrayLike) -> None:
         self._hold({"lower": lower, "upper": upper}, 0.0)
@@ -61,6 +64,11 @@ class Censored:
         return data
 
     def _hold(self, given: dict[str, ArrayLike], open_end: float) -> None:
+        first, second = given.values()
+        adapter = adapter_for(first)
+        self.labelled_like = first if adapter else None
+        if adapter:
+            given = dict(zip(given, adapter.pair(first, second, list(given)), strict=True))
         arrays, masks = zip(*[real_array(data, name) for name, data in given.items()], strict=True)
         try:
             self.values, self.partner, *self.masks = np.broadcast_arrays(
@@ -119,11 +127,15 @@ class Censored:
         return len(self.values)
 
     def __getitem__(self, index: Any) -> Self:
+        return self.rearranged(lambda array: array[index])
+
+    def rearranged(self, move: Callable[[NDArray[Any]], Any]) -> Self:
+        """Return the data with each of its arrays indexed or transposed, and without labels."""
         part = type(self).__new__(type(self))
         part.values, part.partner, *part.masks = (
-            np.asarray(array[index]) for array in (self.values, self.partner, *self.masks)
+            np.asarray(move(array)) for array in (self.values, self.partner, *self.masks)
         )
-        part.open_end = self.open_end
+        part.open_end, part.labelled_like = self.open_end, None
         return part
 
     def __array__(self, *_: object, **__: object) -> NoReturn:

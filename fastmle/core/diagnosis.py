@@ -105,6 +105,14 @@ def explain(
     model: Model[Any], samples: Samples, sample: tuple[int, ...], known: Mapping[str, float]
 ) -> DataError:
     """Return the error for an invalid sample, given its known parameters."""
+    error = _cause(model, samples, sample, known)
+    error.sample = sample
+    return error
+
+
+def _cause(
+    model: Model[Any], samples: Samples, sample: tuple[int, ...], known: Mapping[str, float]
+) -> DataError:
     if isinstance(samples, GroupedSamples):
         error = explain(model, samples.alone(sample[0]), sample[1:], known)
         return in_group(samples.groups[sample[0]], error)

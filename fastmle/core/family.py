@@ -1,7 +1,7 @@
 """The object that users call: one for each family of distributions."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .arrays import Floats
 from .censored import Data
 from .constraints import Constraint, check_parameter
+from .containers import Call, adapter_for, takes_containers
 from .estimation import estimate_from_data
 from .fit import Fit
 from .functions import Functions, evaluate
@@ -22,6 +23,11 @@ from .suffstats import Suffstats, summarize
 from .theory import Case, Exact, Theory
 
 _STATUSES = tuple(Status)
+
+
+def _adapted(method: Callable[..., Any], x: Data, options: Options, /, **others: Any) -> Any:
+    # What `takes_containers` does. As a decorator it would slow the call for one short sample.
+    return adapter_for(x).apply(Call(method), x, options._asdict() | others, True)
 
 
 class Family(Model[P]):
@@ -80,7 +86,8 @@ class Family(Model[P]):
         Parameters
         ----------
         x
-            Real numbers of any type and layout, or `Censored`; never changed or copied whole.
+            Real numbers of any type and layout, or `Censored`; never changed or copied whole. A
+            table is fitted column by column, and a DataArray takes `dim` in place of `axis`.
         method
             One of `methods`.
         axis
@@ -111,7 +118,8 @@ class Family(Model[P]):
         """
         params: P | None = None
         if (
-            weights is None
+            type(x) is np.ndarray
+            and weights is None
             and by is None
             and truncated is None
             and (axis, nan_policy, errors, workers) in HARMLESS
@@ -119,6 +127,8 @@ class Family(Model[P]):
             params = self.plan(method, False, *known).quick(x, known)
         if params is None:
             options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
+            if adapter_for(x):
+                return cast(P, _adapted(self.estimate, x, options, method=method, **known))
             params = estimate_from_data(self, x, method, known, options).params
         return params
 
@@ -138,7 +148,8 @@ class Family(Model[P]):
     ) -> Fit[P]:
         """Return the estimates with their status and log-likelihood. Arguments as `estimate`."""
         if (
-            weights is None
+            type(x) is np.ndarray
+            and weights is None
             and by is None
             and truncated is None
             and (axis, nan_policy, errors, workers) in HARMLESS
@@ -150,6 +161,8 @@ class Family(Model[P]):
                 limit = limit if self.has_limit else None
                 return Fit(self, method, params, n, estimated, loglik, _STATUSES[status], limit)
         options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
+        if adapter_for(x):
+            return cast(Fit[P], _adapted(self.fit, x, options, method=method, **known))
         results = estimate_from_data(self, x, method, known, options, loglik=True, count=True)
         return Fit(self, method, *results)
 
@@ -158,6 +171,7 @@ class Family(Model[P]):
         options = Options(-1, errors="mark", workers=1, weights=weights)
         return estimate_from_data(self, x, "mle", known, options, loglik=True, warns=False)
 
+    @takes_containers(1, joins=True)
     def suffstats(
         self,
         x: ArrayLike,

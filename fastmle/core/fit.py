@@ -13,13 +13,14 @@ from .functions import evaluate
 from .lineup import SAMPLES_LAST, Lineup
 from .model import P
 from .status import Status, describe_counts
+from .tables import Tabular
 
 if TYPE_CHECKING:
     from .family import Family
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Generic[P]):
+class Fit(Tabular, Generic[P]):
     """The fit of one sample, with scalar members, or of a batch, with an array for each."""
 
     family: "Family[P]"
@@ -116,6 +117,13 @@ class Fit(Generic[P]):
         limit = None if self.limit is None else place(self.limit)
         values = lineup.values(values, status.ndim)
         return evaluate(family.functions, family.support, name, values, params, limit)
+
+    def _columns(self) -> dict[str, Any]:
+        params = zip(self.family.parameters, self.params, strict=True)
+        columns = {name: value for name, value in params if name not in self._lineup.by_value}
+        return columns | {
+            name: getattr(self, name) for name in ("n", "loglik", "aic", "bic", "status")
+        }
 
     def to_scipy(self) -> Any:
         """Return the fitted distribution as a frozen `scipy.stats` one, batched like the fit."""

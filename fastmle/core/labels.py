@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernels import engine
+from .containers import adapter_for
 from .threads import spread, usable_cpus
 
 # In positions. The longest part is the most that a thread does between checks for Ctrl-C.
@@ -99,6 +100,8 @@ def tally_labels(
     by: object, shape: tuple[int, ...], workers: int | None
 ) -> tuple[Tally, NDArray[np.bool_] | None]:
     """Count the labels, which must have this shape. Return their flat mask too, if any."""
+    if adapter := adapter_for(by):
+        by = adapter.codes(by)
     labels = np.asarray(by.codes) if isinstance(by, Coded) else _as_array(by)
     if labels.shape != shape:
         raise ValueError(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..kernels import engine
 from .domain import Domain
+from .tables import tuple_to_frame
 
 P = TypeVar("P", bound=tuple[Any, ...])
 
@@ -54,6 +55,7 @@ class Model(Generic[P]):
     ) -> None:
         self.name = name
         self.Params: Any = params
+        self.Params.to_frame = tuple_to_frame
         self.support = support
         self.domains = dict(domains)
         self.parameters = tuple(domains)

@@ -3,9 +3,13 @@
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from enum import IntEnum
 from types import FrameType
+
+_held: ContextVar[list[tuple[str, Sequence[int], int]] | None] = ContextVar("held", default=None)
 
 
 class Status(IntEnum):
@@ -30,6 +34,9 @@ class Status(IntEnum):
 class DataError(ValueError):
     """Data that the family, with its known parameters, cannot have produced."""
 
+    sample: tuple[int, ...] = ()
+    """The index of the sample in its batch, where one is to blame."""
+
 
 class FitWarning(RuntimeWarning):
     """Valid data gave estimates that are not finite, or an unbounded likelihood."""
@@ -40,8 +47,27 @@ def describe_counts(counts: Sequence[int]) -> str:
     return ", ".join(f"{count} {Status(code).name}" for code, count in enumerate(counts) if count)
 
 
+@contextmanager
+def one_warning() -> Iterator[None]:
+    """Add up what the parts of one call would warn of, and warn once."""
+    parts: list[tuple[str, Sequence[int], int]] = []
+    token = _held.set(parts)
+    try:
+        yield
+    finally:
+        _held.reset(token)
+    if parts:
+        names, counts, totals = zip(*parts, strict=True)
+        warn_of_trouble(
+            name=names[0], counts=list(map(sum, zip(*counts, strict=True))), total=sum(totals)
+        )
+
+
 def warn_of_trouble(name: str, counts: Sequence[int], total: int) -> None:
     """Warn if valid samples, counted by status, have estimates that are of no use."""
+    if (parts := _held.get()) is not None:
+        parts.append((name, counts[: Status.INVALID], total))
+        return
     if any(troubled := counts[: Status.INVALID]):
         warn(
             f"{name}: {sum(troubled)} of {total} samples have an estimate that is not finite or an "

@@ -26,6 +26,7 @@ from .restriction import Restriction, has_range
 from .results import Results
 from .status import Status
 from .stored import Fields, decode, encode
+from .tables import Tabular
 from .threads import spread
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def _columns(model: Model[Any], fields: Fields) -> list[NDArray[np.float64] | No
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Suffstats(Generic[P]):
+class Suffstats(Tabular, Generic[P]):
     """A fixed-size summary of each sample, made by `family.suffstats`. Merge them with `+`."""
 
     family: "Family[P]"
@@ -85,7 +86,7 @@ class Suffstats(Generic[P]):
     def __add__(self, other: "Suffstats[P] | int") -> "Suffstats[P]":
         if isinstance(other, int) and other == 0:  # where `sum` starts
             return self
-        if not isinstance(other, Suffstats):
+        if type(other) is not Suffstats:  # also for a labelled one, which then adds
             return NotImplemented
         if other.family is not self.family:
             raise ValueError(
@@ -200,6 +201,9 @@ class Suffstats(Generic[P]):
         return estimation.results(
             self._fields["n"], Lineup(self._axes, groups=self.groups), warns=warns
         )
+
+    def _columns(self) -> dict[str, Any]:
+        return dict(self._fields)
 
     def to_dict(self) -> dict[str, Any]:
         """Return a versioned form that JSON can hold, and that every later release reads."""

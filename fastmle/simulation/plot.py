@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.extras import require
 from .design import Design, Series
 from .measures import Floats
 from .records import Row
 
-try:
-    import matplotlib.pyplot as plt
-except ImportError as error:
-    raise ImportError("plots need matplotlib: pip install 'fastmle[plot]'") from error
+plt = require("matplotlib.pyplot", "plot")
 
 BINS = 60
 # Error bars reach this many standard errors either way.

@@ -5,11 +5,13 @@ import sys
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
 
+from ..core.extras import require
 from ..core.family import Family
 from ..core.registry import as_family
 from ..core.sampling import new_key
@@ -119,9 +121,9 @@ def _collect(finished: Finished, ledger: Ledger, progress: bool | None) -> None:
         stack.enter_context(closing(finished))
         bar = None
         in_terminal = sys.stderr is not None and sys.stderr.isatty()
-        if progress or (progress is None and (in_terminal or "ipykernel" in sys.modules)):
-            from tqdm.auto import tqdm
-
+        is_watched = in_terminal or "ipykernel" in sys.modules
+        if progress or (progress is None and is_watched and find_spec("tqdm")):
+            tqdm = require("tqdm.auto", "progress").tqdm
             total = len(ledger.experiments) * ledger.experiments[0].design.reps
             delay = 0 if progress else PROGRESS_DELAY
             bar = tqdm(

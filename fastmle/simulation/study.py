@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..core.extras import require
 from .design import Cell, Series, pick
 from .experiment import Experiment
 from .measures import Floats, measures, mse_ratio
@@ -16,7 +17,7 @@ from .records import Efficiency, Ranking, Row
 from .table import table
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 Selection = Mapping[str, float] | None
 
@@ -64,12 +65,11 @@ class Study:
     def __repr__(self) -> str:
         return table(self._design.title, self.rows)
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> Any:
         """Return `rows` as a pandas DataFrame, with a column for each true parameter."""
-        import pandas as pd
-
+        pandas = require("pandas", "pandas")
         names = [field.name for field in dataclasses.fields(Row) if field.name != "truth"]
-        return pd.DataFrame(
+        return pandas.DataFrame(
             {f"true_{key}" if key in names else key: value for key, value in row.truth.items()}
             | {name: getattr(row, name) for name in names}
             for row in self.rows

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..core.arrays import Floats, float_array, unwrap
+from ..core.containers import takes_containers
 from ..core.diagnosis import check_not_empty, explain
 from ..core.domain import Domain, show
 from ..core.groups import as_samples
@@ -29,6 +30,7 @@ class RankOptions(TypedDict, total=False):
     """The keywords of `order_statistics`."""
 
     axis: Axis
+    dim: Any
     nan_policy: NanPolicy
     errors: Errors
     workers: int | None
@@ -49,11 +51,13 @@ def _select(samples: Samples, rule: tuple[int, float, float], levels: NDArray[An
     return np.asarray(samples.grid.result(out))
 
 
+@takes_containers(joins=True)
 def median(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
     """Return the median of each sample: the middle of the values that halve its weight."""
     return unwrap(_select(as_samples(x, Options(**options)), engine.MEDIAN_RULE, _HALF))
 
 
+@takes_containers(joins=True)
 def quantile(
     x: ArrayLike, q: ArrayLike, *, method: str = "linear", **options: Unpack[DataOptions]
 ) -> Floats:
@@ -77,6 +81,7 @@ def quantile(
     return unwrap(_select(as_samples(x, Options(**options)), engine.QUANTILE_RULES[method], levels))
 
 
+@takes_containers(joins=True)
 def order_statistics(x: ArrayLike, kth: ArrayLike, **options: Unpack[RankOptions]) -> Any:
     """Return what would stand at the indices `kth` of each sorted sample, their shape leading.
 

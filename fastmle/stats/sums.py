@@ -6,16 +6,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats
+from ..core.containers import takes_containers
 from ..core.domain import POSITIVE, REAL, Domain
 from ..core.estimation import estimate_from_data
 from ..core.model import Model
 from ..core.options import Axis, Errors, NanPolicy, Options
+from ..core.tables import tuple_to_frame
 
 
 class DataOptions(TypedDict, total=False):
     """The keywords that every statistic takes."""
 
     axis: Axis
+    dim: Any
     nan_policy: NanPolicy
     errors: Errors
     workers: int | None
@@ -30,6 +33,9 @@ class Moments(NamedTuple):
     mean: Floats
     variance: Floats
     second: Floats
+
+
+Moments.to_frame = tuple_to_frame  # type: ignore[attr-defined]
 
 
 class Extremes(NamedTuple):
@@ -76,28 +82,33 @@ def _compute(model: Model[Any], x: Any, options: DataOptions) -> tuple[Any, Floa
     return estimate_from_data(model, x, "", {}, Options(**options), count=count)[:2]
 
 
+@takes_containers(joins=True)
 def mean(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
     """Return the mean of each sample, also where its sum would overflow or cancel."""
     return _compute(_MEAN, x, options)[0].value
 
 
+@takes_containers(joins=True)
 def moments(x: ArrayLike, **options: Unpack[DataOptions]) -> Moments:
     """Return `n`, `mean`, `variance` (divisor n) and `second` (about zero) of each sample."""
     found, n = _compute(_MOMENTS, x, options)
     return Moments(n, *found)
 
 
+@takes_containers(joins=True)
 def mean_log(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
     """Return the mean of ln x for each sample of positive values."""
     return _compute(_MEAN_LOG, x, options)[0].value
 
 
+@takes_containers(joins=True)
 def extremes(x: ArrayLike, **options: Unpack[DataOptions]) -> Extremes:
     """Return `min` and `max` of each sample, as float64."""
     found: Extremes = _compute(_EXTREMES, x, options)[0]
     return found
 
 
+@takes_containers(joins=True)
 def lmoments(x: ArrayLike, **options: Unpack[DataOptions]) -> LMoments:
     """Return the unbiased sample L-moments: `mean`, L-`scale` and L-`skewness`.
 

@@ -1,0 +1,1 @@
+"""Adapters for the containers of other libraries. Each is imported when its data turns up."""

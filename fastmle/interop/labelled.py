@@ -1,0 +1,166 @@
+"""Results that carry the labels of the data. One proxy serves every kind of result."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..core.containers import adapter_for
+from ..core.suffstats import Suffstats
+from ..core.tables import Keys, tidy
+
+DISTRIBUTION_FUNCTIONS = frozenset({"logpdf", "cdf", "sf", "logcdf", "logsf", "ppf"})
+# Members whose arrays are not one entry a sample, and members that end in a matrix for each.
+_UNLABELLED = frozenset({"family", "groups", "estimated", "shape", "to_dict", "to_scipy", "plot"})
+_MATRICES = frozenset({"cov", "hessian"})
+
+
+class Labels:
+    """The labels of the axes of a batch of results. This base leaves arrays as they are."""
+
+    library = "pandas"
+    """The library whose DataFrame `to_frame` gives."""
+
+    def __init__(self, keys: Keys) -> None:
+        self.keys = keys
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.keys.values()))
+
+    def wrap(self, array: Any, leading: Keys, trailing: Keys) -> Any:
+        """Label an array that has the batch's axes between these others."""
+        return array
+
+    def line_up(self, value: Any, name: str) -> Any:
+        """Return a labelled argument with one value a sample as a plain one."""
+        return adapter_for(value).numbers(value, name)
+
+    def evaluate(self, function: Any, name: str, x: Any) -> Any:
+        """Return one of a fit's distribution functions at x, labelled."""
+        return label(function(x), self)
+
+    def regrouped(self, groups: Any) -> "Labels":
+        """Return these labels with other groups along the first axis."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), keys={**self.keys, next(iter(self.keys)): groups})
+        return other
+
+
+def label(result: Any, labels: Labels, name: str = "", leading: Keys | None = None) -> Any:
+    """Label every array in a result. `leading` has the labels of axes before the batch's."""
+    again = partial(label, labels=labels, name=name, leading=leading)
+    if isinstance(result, tuple):
+        return getattr(result, "_make", tuple)(map(again, result))
+    if isinstance(result, Mapping):
+        return {key: again(value) for key, value in result.items()}
+    if hasattr(result, "ndim"):
+        return _label_array(result, labels, name, leading or {})
+    is_ours = type(result).__module__.startswith("fastmle.") and not isinstance(result, int)
+    return Labelled(result, labels) if is_ours else result
+
+
+def _label_array(array: Any, labels: Labels, name: str, leading: Keys) -> Any:
+    extra = array.ndim - len(labels.shape)
+    if name in _MATRICES and extra == 2 and array.shape[:-2] == labels.shape:
+        return labels.wrap(array, {}, leading)
+    if extra < 0 or array.shape[extra:] != labels.shape:
+        return array
+    if tuple(map(len, leading.values())) != array.shape[:extra]:
+        leading = {f"dim_{axis}": np.arange(size) for axis, size in enumerate(array.shape[:extra])}
+    return labels.wrap(array, leading, {})
+
+
+class Labelled:
+    """A result, such as a `Fit`, that labels whatever is read from it."""
+
+    __slots__ = ("_labels", "_plain")
+    _labels: Labels
+    _plain: Any
+
+    def __init__(self, plain: Any, labels: Labels) -> None:
+        object.__setattr__(self, "_plain", plain)
+        object.__setattr__(self, "_labels", labels)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        # So that `isinstance(result, Fit)` holds.
+        kind: type = self._plain.__class__
+        return kind
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return _rebuild, (self._plain, self._labels)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"cannot assign to {name!r}")
+
+    def __dir__(self) -> list[str]:
+        return dir(self._plain)
+
+    def __repr__(self) -> str:
+        return repr(self._plain)
+
+    def __str__(self) -> str:
+        return str(self._plain)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        member = getattr(self._plain, name)
+        if name in _UNLABELLED or name.startswith("_"):
+            return member
+        if name in DISTRIBUTION_FUNCTIONS:
+            return partial(self._evaluate, member, name)
+        return partial(self._call, member, name) if callable(member) else self._label(member, name)
+
+    def __call__(self, *args: Any, **arguments: Any) -> Any:
+        return self._call(self._plain, "", *args, **arguments)
+
+    def _evaluate(self, function: Any, name: str, x: Any = None, q: Any = None) -> Any:
+        return self._labels.evaluate(function, name, x if q is None else q)
+
+    def _call(self, method: Any, name: str, /, *args: Any, **arguments: Any) -> Any:
+        for key, value in arguments.items():
+            if adapter_for(value):
+                arguments[key] = self._labels.line_up(value, key)
+        return self._label(method(*args, **arguments), name)
+
+    def _label(self, result: Any, name: str) -> Any:
+        axes = None
+        if name in _MATRICES and hasattr(self._plain, "family"):
+            names = np.array(self._plain.family.parameters)
+            axes = {"parameter": names, "other_parameter": names}
+            axes = axes if result.shape[-1] == len(names) else None
+        return label(result, self._labels, name, axes) if axes or name not in _MATRICES else result
+
+    def to_frame(self) -> Any:
+        """Return a table with a row for each sample, its labels first."""
+        return tidy(self._labels.keys, self._plain._columns(), self._labels.library)
+
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(self._plain, Suffstats):
+            return NotImplemented
+        grouped = self._plain.groups is not None
+        if type(other) is Labelled:
+            _check_same(self._labels.keys, other._labels.keys, grouped)
+            other = other._plain
+        total = self._plain + other
+        return Labelled(total, self._labels.regrouped(total.groups) if grouped else self._labels)
+
+    __radd__ = __add__
+
+
+def _rebuild(plain: Any, labels: Labels) -> Labelled:
+    return Labelled(plain, labels)
+
+
+def _check_same(ours: Keys, theirs: Keys, grouped: bool) -> None:
+    """Raise unless two batches have the same labels, apart from groups, which merge by label."""
+    pairs = zip(list(ours.items())[grouped:], list(theirs.items())[grouped:], strict=False)
+    for (name, labels), (other_name, others) in pairs:
+        if name != other_name or not np.array_equal(labels, others):
+            raise ValueError(
+                f"cannot merge statistics with different labels: {name} is {list(labels[:5])} in "
+                f"one and {other_name} is {list(others[:5])} in the other"
+            )

@@ -1,0 +1,192 @@
+"""pandas, Polars and Arrow give the array's answer, and pair nothing by position in silence."""
+
+import datetime
+import pickle
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from numpy.testing import assert_allclose
+from support.cases import PLAIN, each
+
+import fastmle as fm
+
+pytestmark = pytest.mark.once
+
+TABLES = {"pandas": pd.DataFrame, "polars": pl.DataFrame, "arrow": pa.table}
+each_table = pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
+rng = np.random.default_rng(0)
+X = rng.gamma(2, 3, (40, 3))
+COLUMNS = dict(zip("abc", X.T, strict=True))
+SHOP = np.array(["north", "east"])[np.arange(40) % 2]
+W = rng.uniform(0.5, 2, 40)
+
+
+def as_dict(frame):
+    if isinstance(frame, pa.Table):
+        return frame.to_pydict()
+    return {name: frame[name].to_list() for name in frame.columns}
+
+
+@each(list(PLAIN.values()))
+def test_every_family(case):
+    x = case.draw((3, 40))
+    expected = case.fit(x)
+    for table in TABLES.values():
+        data = table(dict(zip("abc", x, strict=True)))
+        fit = case.fit(data)
+        assert isinstance(fit, fm.Fit)
+        assert_allclose(fit.params, expected.params, rtol=1e-9)
+        assert_allclose(fit.loglik, expected.loglik, rtol=1e-10)
+        assert_allclose(case.estimate(data["b"]), np.array(expected.params)[:, 1], rtol=1e-9)
+
+
+@each_table
+def test_named_columns_give_groups_and_weights(table):
+    fit = fm.gamma.fit(table({**COLUMNS, "shop": SHOP, "w": W}), by="shop", weights="w")
+    expected = fm.gamma.fit(X, axis=0, by=SHOP, weights=W[:, None])
+    assert_allclose(fit.params, expected.params, rtol=1e-10)
+    rows = as_dict(fit.to_frame())
+    assert rows["shop"] == ["east"] * 3 + ["north"] * 3
+    assert rows["column"] == list("abcabc")
+    assert rows["status"] == ["OK"] * 6
+    assert_allclose(rows["scale"], expected.params.scale.ravel(), rtol=1e-10)
+
+
+@each_table
+def test_long_columns_are_not_copied_and_warn_once(table):
+    n = 300_000
+    data = table({"a": rng.random(n), "b": np.ones(n, np.int32), "c": np.full(n, 2.0)})
+    with pytest.warns(fm.FitWarning, match="2 of 3") as caught:
+        fit = fm.normal.fit(data, loc=[0.5, 1, 2])
+    assert len(caught) == 1
+    assert_allclose(fit.params.scale, [12**-0.5, 0, 0], rtol=0.01)
+    assert_allclose(fit.cdf(0.5), [0.5, 0, 0])
+    assert_allclose(fm.normal.suffstats(data).estimate(scale=1).loc, fm.stats.mean(data))
+    tracemalloc.start()
+    fm.stats.mean(data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < n
+
+
+@each_table
+@pytest.mark.parametrize("values", [["x", "y"], [datetime.datetime(2020, 1, 1)] * 2])
+def test_text_and_dates_are_named(table, values):
+    with pytest.raises(TypeError, match="column 'when'"):
+        fm.normal.fit(table({"a": [1.0, 2.0], "when": values}))
+
+
+@each_table
+def test_bad_values_name_their_column(table):
+    with pytest.raises(fm.DataError, match=r"column 'b', x\[1\] is -2"):
+        fm.gamma.fit(table({"a": [1.0, 2.0], "b": [1.0, -2.0]}))
+    with pytest.raises(ValueError, match="by='shop' must name"):
+        fm.gamma.fit(table(COLUMNS), by="shop")
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series([1, None, 0, 1], dtype="Int64"),
+        pd.Series([1, None, 0, 1], dtype="Float32"),
+        pd.Series([True, None, False, True], dtype="boolean"),
+        pd.Series([1, None, 0, 1], dtype="int32[pyarrow]"),
+        pd.Series([1, pd.NA, 0, 1], dtype=object),
+        pl.Series([1, None, 0, 1], dtype=pl.Int8),
+        pl.Series([True, None, False, True]),
+        pa.array([1, None, 0, 1]),
+        pa.chunked_array([[True, None], [False, True]]),
+    ],
+)
+def test_nulls_follow_nan_policy(column):
+    assert fm.bernoulli.estimate(column, nan_policy="omit").p == 2 / 3
+    assert fm.bernoulli.estimate(column[2:]).p == 1 / 2
+    with pytest.raises(fm.DataError, match=r"x\[1\] is NaN"):
+        fm.bernoulli.estimate(column)
+
+
+@pytest.mark.parametrize(
+    "by",
+    [
+        pd.Series(["b", "a", None, "b"]),
+        pd.Series(pd.Categorical(["b", "a", None, "b"], ["z", "b", "a"])),
+        pd.Series([2**60 + 1, 2**60, None, 2**60 + 1], dtype="Int64"),
+        pl.Series(["b", "a", None, "b"]),
+        pl.Series(["b", "a", None, "b"], dtype=pl.Categorical),
+        pl.Series(["b", "a", None, "b"], dtype=pl.Enum(["z", "b", "a"])),
+        pl.Series([2**60 + 1, 2**60, None, 2**60 + 1]),
+        pa.array(["b", "a", None, "b"]).dictionary_encode(),
+        pa.chunked_array([["b", "a"], [None, "b"]]),
+    ],
+)
+def test_kinds_of_labels(by):
+    x = np.array([1.0, 2, 4, 8])
+    fit = fm.exponential.fit(x, by=by, nan_policy="omit")
+    assert fit.params.scale.tolist() == [2, 4.5]
+    assert fit.groups.tolist() in (["a", "b"], [2**60, 2**60 + 1])
+    with pytest.raises(fm.DataError, match="missing"):
+        fm.exponential.fit(x, by=by)
+
+
+def test_pandas_results_are_labelled():
+    frame = pd.DataFrame(COLUMNS, index=np.arange(40) * 10)
+    fit, expected = fm.gamma.fit(frame), fm.gamma.fit(X, axis=0)
+    fit = pickle.loads(pickle.dumps(fit))
+    assert fit.params.shape["b"] == pytest.approx(expected.params.shape[1])
+    assert fit.aic.index.tolist() == fit.ppf(0.5).index.tolist() == list("abc")
+    assert fit.ppf([0.1, 0.9]).loc[0.9, "c"] == pytest.approx(expected.ppf(0.9)[2])
+    assert fit.cdf(frame[["c", "a", "b"]]).loc[20, "c"] == pytest.approx(expected.cdf(X)[2, 2])
+    assert_allclose(fit.cdf(fit.ppf(0.3)[::-1]), 0.3)
+    assert fm.stats.quantile(frame, [0.25, 0.5]).loc[0.5, "b"] == np.median(X[:, 1])
+    assert fm.gamma.estimate(frame).to_frame()["column"].tolist() == list("abc")
+    assert fm.stats.mean(frame, axis=1)[20] == pytest.approx(X[2].mean())
+    assert fm.stats.mean(frame, axis=None) == pytest.approx(X.mean())
+    assert fm.gamma.fit(frame["a"]).sf(frame["b"]).index.equals(frame.index)
+    by_shop = fm.gamma.fit(frame["a"], by=SHOP)
+    assert by_shop.n.to_dict() == {"east": 20, "north": 20}
+    assert_allclose(by_shop.cdf(by_shop.ppf(0.3)), 0.3)
+
+
+def test_pandas_arguments_line_up_by_label():
+    x, w, shop = pd.Series(X[:, 0]), pd.Series(W), pd.Series(SHOP)
+    expected = fm.gamma.estimate(X[:, 0], weights=W, by=SHOP, shape=[1, 2])
+    known = pd.Series({"north": 2, "east": 1})
+    found = fm.gamma.estimate(x, weights=w[::-1], by=shop[::-1], shape=known)
+    assert found.scale.tolist() == expected.scale.tolist()
+    shapes = pd.Series({"c": 3, "a": 1, "b": 2})
+    assert_allclose(
+        fm.gamma.estimate(pd.DataFrame(COLUMNS), shape=shapes).scale, X.mean(0) / [1, 2, 3]
+    )
+    trials = pd.Series([2, 10])
+    assert fm.binomial.estimate(pd.Series([1, 8]), trials=trials[::-1]).p == 0.75
+    for name, value in (("weights", w), ("by", shop)):
+        with pytest.raises(ValueError, match=f"index of {name} must line up"):
+            fm.gamma.fit(x, **{name: value.set_axis(range(1, 41))})
+
+
+def test_censored_columns_line_up_too():
+    x, flags = pd.Series(X[:, 0]), pd.Series(W > 1.5)
+    expected = fm.weibull.estimate(fm.Censored.right(X[:, 0], W > 1.5), weights=W)
+    data = fm.Censored.right(x, flags[::-1])
+    assert fm.weibull.estimate(data, weights=pd.Series(W)[::-1]) == expected
+    with pytest.raises(ValueError, match="index of censored"):
+        fm.Censored.right(x, flags[1:])
+
+
+def test_labelled_summaries_merge_only_with_the_same_columns():
+    frame = pd.DataFrame({**COLUMNS, "shop": SHOP})
+    parts = [fm.gamma.suffstats(part, by="shop") for part in (frame[:1], frame[1:])]
+    pd.testing.assert_frame_equal(sum(parts).fit().loglik, fm.gamma.fit(frame, by="shop").loglik)
+    with pytest.raises(ValueError, match="different labels"):
+        parts[0] + fm.gamma.suffstats(frame[["b", "a", "c", "shop"]], by="shop")
+
+
+def test_plain_results_become_tables():
+    assert fm.gamma.fit(X[:, 0]).to_frame()["n"].tolist() == [40]
+    assert fm.gamma.estimate(X.T).to_frame().columns.tolist() == ["sample", "shape", "scale"]
+    assert fm.normal.suffstats(X[:, 0], by=SHOP).to_frame()["group"].tolist() == ["east", "north"]
+    assert fm.stats.moments(X.T).to_frame()["n"].tolist() == [40] * 3
