@@ -160,14 +160,10 @@ cdef inline void fit_panel(const Panel* panel, const Recipe* recipe, Solver solv
 cdef inline void fit_fixed(
     const Panel* panel, Needs needs, Solver solve, int parameters, unsigned free, bint loglik
 ) noexcept nogil:
-    cdef int k
-    cdef Recipe recipe
+    cdef Recipe recipe = panel.recipe[0]
     recipe.request.method, recipe.request.free, recipe.request.loglik = MLE, free, loglik
     recipe.needs, recipe.parameters = needs(&recipe.request), parameters
     recipe.chosen = recipe.choice_count = 0
-    recipe.estimates, recipe.support = panel.recipe.estimates, panel.recipe.support
-    for k in range(parameters):
-        recipe.domains[k] = panel.recipe.domains[k]
     fit_panel(panel, &recipe, solve)
 
 
