@@ -37,6 +37,7 @@ from .distributions.von_mises import von_mises
 from .distributions.weibull import weibull
 
 if TYPE_CHECKING:
+    from .inference import Likelihood
     from .simulation import Estimator, Study, simulate
 from .distributions.generalized_pareto import generalized_pareto
 from .distributions.gev import gev
@@ -51,6 +52,7 @@ __all__ = [
     "Family",
     "Fit",
     "FitWarning",
+    "Likelihood",
     "OneOf",
     "Status",
     "Study",
@@ -89,6 +91,7 @@ __all__ = [
 
 # Names whose modules are imported on first use, which keeps `import fastmle` light.
 _LAZY = dict.fromkeys(["Estimator", "Study", "simulate"], "simulation")
+_LAZY["Likelihood"] = "inference"
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,7 @@
 """The object that users call: one for each family of distributions."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,7 +20,10 @@ from .registry import FAMILIES, as_family
 from .results import Results
 from .status import Status
 from .suffstats import Suffstats, summarize
-from .theory import Case, Exact, Theory
+from .theory import Case, Exact, RatioLaws, Theory
+
+if TYPE_CHECKING:
+    from ..inference import Likelihood
 
 _STATUSES = tuple(Status)
 
@@ -39,6 +42,7 @@ class Family(Model[P]):
     `variance` take the parameters, then `Fit.limit` if the family has one. `theory` knows the exact
     bias and variance of some estimators. `angles` names the parameters and moments that are the
     same a whole turn on. `terrain` guides the general maximizer.
+    `ratio_law` is for a family with a parameter that bounds its support.
     """
 
     def __init__(
@@ -51,6 +55,7 @@ class Family(Model[P]):
         mean: Callable[..., Floats] | None = None,
         variance: Callable[..., Floats] | None = None,
         theory: Theory | None = None,
+        ratio_law: RatioLaws | None = None,
         angles: tuple[str, ...] = (),
         summarizes: bool = True,
         terrain: Terrain | None = None,
@@ -62,6 +67,7 @@ class Family(Model[P]):
         self.functions = functions
         self._moments = {"mean": mean, "variance": variance}
         self._theory = theory
+        self.ratio_law = ratio_law
         self.angles = angles
         self.summarizes = summarizes
         self.terrain = terrain or Terrain()
@@ -170,6 +176,25 @@ class Family(Model[P]):
         """Return the maximum for each row of x, with every kind of trouble left to the status."""
         options = Options(-1, errors="mark", workers=1, weights=weights)
         return estimate_from_data(self, x, "mle", known, options, loglik=True, warns=False)
+
+    def likelihood(
+        self,
+        x: Data,
+        *,
+        axis: Axis = LAST,
+        nan_policy: NanPolicy = "raise",
+        errors: Errors = "raise",
+        workers: int | None = None,
+        weights: ArrayLike | None = None,
+        by: ArrayLike | None = None,
+        truncated: Range | None = None,
+        **known: Constraint,
+    ) -> "Likelihood":
+        """Return each sample's likelihood function, with a copy of the data. As `estimate`."""
+        from ..inference import family_likelihood
+
+        options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
+        return family_likelihood(self, x, options, known)
 
     @takes_containers(1, joins=True)
     def suffstats(

@@ -127,7 +127,7 @@ class GroupedSamples(Samples):
         return lengths
 
     def rows(self, array: NDArray[Any], chosen: NDArray[np.intp]) -> NDArray[Any]:
-        return self._pick(chosen, np.arange(self.lengths(chosen[:1])[0]), array)
+        return self.pick(chosen, np.arange(self.lengths(chosen[:1])[0]), array)
 
     def blocks(
         self, chosen: NDArray[np.intp], size: int
@@ -148,11 +148,11 @@ class GroupedSamples(Samples):
             within = starts[some, np.newaxis] + np.arange(width)
             last = lengths[owners[some], np.newaxis] - 1
             seen = self.observations(
-                partial(self._pick, chosen[owners[some]], within.clip(0, last))
+                partial(self.pick, chosen[owners[some]], within.clip(0, last))
             )
             yield owners[some], seen._replace(weights=np.where(within > last, 0.0, seen.weights))
 
-    def _pick(
+    def pick(
         self, chosen: NDArray[np.intp], within: NDArray[np.intp], array: NDArray[Any]
     ) -> NDArray[Any]:
         """Return a row for each chosen sample: an array's values at some places within it."""

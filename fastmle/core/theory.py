@@ -33,6 +33,19 @@ class Exact(NamedTuple):
 Theory: TypeAlias = Callable[[Case], Exact | None]
 
 
+class RatioLaw(NamedTuple):
+    """The law of a likelihood ratio statistic: in large samples, chi-squared with `degrees`."""
+
+    degrees: int
+    lost: int | None = None
+    """If given, the nth root of the ratio is exactly Beta(n - lost, degrees / 2)."""
+
+
+RatioLaws: TypeAlias = Callable[[set[str], set[str], Any], RatioLaw | None]
+"""(tested, free, slopes): the law where it is not the usual one. The test is of the parameters
+`tested`, or with `slopes` of a function of them, which has that gradient in the free ones."""
+
+
 def over(top: float, *factors: float) -> float:
     """Divide by each factor. Where one is not positive, the moment is infinite."""
     for factor in factors:

@@ -8,7 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import POSITIVE, Domain
 from ..core.family import Family
 from ..core.general.terrain import Terrain
-from ..core.theory import Case, Exact, inverse_gamma, over
+from ..core.theory import Case, Exact, RatioLaw, inverse_gamma, over
 from ._kinked import solve_pareto
 from ._transforms import log_location_scale
 from .exponential import STANDARD
@@ -47,6 +47,13 @@ def _theory(case: Case) -> Exact | None:
     return None
 
 
+def _ratio_law(tested: set[str], free: set[str], slopes: object) -> RatioLaw | None:
+    """The gap below the minimum brings two degrees of freedom, unless the shape drowns it out."""
+    if "scale" not in tested or slopes is not None:
+        return None
+    return RatioLaw(3) if "shape" in tested else RatioLaw(2, lost=len(free) - 1)
+
+
 pareto = Family(
     "pareto",
     Params,
@@ -62,4 +69,5 @@ pareto = Family(
     ),
     theory=_theory,
     terrain=Terrain(kinked=solve_pareto),
+    ratio_law=_ratio_law,
 )

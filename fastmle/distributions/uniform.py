@@ -1,7 +1,7 @@
 """The uniform family."""
 
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ..core.domain import POSITIVE, REAL, Domain
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.general.terrain import Terrain
-from ..core.theory import Case, Exact, sample_mean
+from ..core.theory import Case, Exact, RatioLaw, sample_mean
 from ._chain import LOCATION_SCALE, chained
 from ._kinked import solve_uniform
 from ._special import log_ratio
@@ -86,6 +86,15 @@ def _theory(case: Case) -> Exact | None:
     return unit and Exact(unit.bias * scale, unit.variance * scale * scale)
 
 
+def _ratio_law(tested: set[str], free: set[str], slopes: Any) -> RatioLaw:
+    """Each gap between the data and an end of the support brings two degrees of freedom."""
+    both = len(free) == 2 and "scale" in tested
+    if both and slopes is not None:
+        # Where the gaps move a function in opposite directions, only one counts at a time.
+        both = bool((slopes[1] / slopes[0] * (slopes[1] / slopes[0] - 1) > 1e-6).any())
+    return RatioLaw(4 if both else 2, lost=len(free) - 1)
+
+
 uniform = Family(
     "uniform",
     Params,
@@ -101,4 +110,5 @@ uniform = Family(
     variance=lambda loc, scale: scale * scale / 12,
     theory=_theory,
     terrain=Terrain(kinked=solve_uniform),
+    ratio_law=_ratio_law,
 )

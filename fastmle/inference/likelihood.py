@@ -1,0 +1,332 @@
+"""The likelihood function, and the intervals and tests that come from it."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats, float_array, unwrap
+from ..core.censored import Data
+from ..core.constraints import Between, Constraint, OneOf, check_range
+from ..core.domain import PROBABILITY, show
+from ..core.family import Family
+from ..core.fit import Fit
+from ..core.functions import Array
+from ..core.general.objective import Surface
+from ..core.general.terms import Index
+from ..core.model import suggest
+from ..core.options import Options
+from ..core.status import warn
+from .calibration import allowed_fall, check_level, p_value
+from .family_landscape import FamilyLandscape
+from .induced import induced_ends, induced_profile, ratio_law_of
+from .intervals import parameter_ends
+from .landscape import Landscape
+from .targets import QuantileTarget, Target
+
+Of: TypeAlias = str | Callable[[Any], Any]
+"""A parameter's name, or a function of `Params`."""
+
+
+class Interval(NamedTuple):
+    """The ends of a confidence interval, for each sample."""
+
+    low: Floats
+    high: Floats
+
+
+class RatioTest(NamedTuple):
+    """A likelihood ratio test, for each sample."""
+
+    statistic: Floats
+    """Twice the fall in log-likelihood from the maximum to the best under the hypothesis."""
+    pvalue: Floats
+
+
+class Likelihood:
+    """A log-likelihood function: `family.likelihood(x)`, or that of a model of one's own.
+
+    Arrays of parameter values broadcast against each other and against `shape`.
+
+    Parameters
+    ----------
+    loglik
+        Takes one number for each parameter, by name, and returns the log-likelihood of all the
+        data. NaN counts as -inf: parameters under which the data is impossible.
+    start
+        The parameters' names, in order, with values at which the search for the maximum starts.
+    within
+        `Between` or `OneOf` for the parameters that are not free to be any real number.
+    integers
+        The names of the parameters that are whole numbers.
+    n
+        The number of observations, for `Fit.n` and `Fit.bic`.
+    """
+
+    _land: Landscape
+
+    def __init__(
+        self,
+        loglik: Callable[..., Any],
+        start: Mapping[str, float],
+        within: Mapping[str, Between | OneOf] | None = None,
+        *,
+        integers: Collection[str] = (),
+        n: float | None = None,
+    ) -> None:
+        from .own_landscape import OwnLandscape
+
+        self._land = OwnLandscape(loglik, start, within or {}, integers, n)
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of all the parameters, in the order of `Params`."""
+        return self._land.names
+
+    @property
+    def free(self) -> tuple[str, ...]:
+        """The names of those that are not known."""
+        return tuple(self._land.names[place] for place in self._land.free)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of the batch; () for one sample."""
+        return self._land.shape
+
+    def __call__(self, /, **params: ArrayLike) -> Floats:
+        """Return the log-likelihood at values of all the free parameters; with none, at the MLE."""
+        surface, shape = self._surface(params, [])
+        return _shaped(surface.value, shape)
+
+    def score(self, /, **params: ArrayLike) -> Any:
+        """Return the gradient as `Params`: 0 for a known parameter, NaN for a discrete one."""
+        surface, shape = self._surface(params, self._land.movable)
+        with np.errstate(all="ignore"):
+            score = surface.score + self._undefined(surface)
+        return self._land.Params._make(_shaped(each, shape) for each in score)
+
+    def hessian(self, /, **params: ArrayLike) -> Array:
+        """Return the second derivatives on two new last axes, filled in as `score` is."""
+        surface, shape = self._surface(params, self._land.movable)
+        with np.errstate(all="ignore"):
+            gaps = self._undefined(surface)
+            hessian = surface.hessian + gaps + gaps[:, None]
+        return np.moveaxis(hessian, -1, 0).reshape(shape + hessian.shape[:2])
+
+    def maximize(self) -> Fit[Any]:
+        """Return the maximum likelihood fit."""
+        return self._land.fit()
+
+    def profile(self, of: Of, values: ArrayLike) -> Floats:
+        """Return the greatest log-likelihood at which a parameter or a function has each value.
+
+        It is -inf for a value that no allowed parameters give, and NaN where there is no maximum.
+        """
+        rows, (wanted,), shape = _cases(self._land, {"values": values})
+        with np.errstate(all="ignore"):
+            if callable(of):
+                return _shaped(induced_profile(Target(self._land, of, rows), wanted), shape)
+            return _shaped(self._land.profile({self._place(of): wanted}, rows).value, shape)
+
+    def interval(self, of: Of, level: float = 0.95) -> Interval:
+        """Return the values of a parameter or a function that a likelihood ratio test accepts.
+
+        It is the stretch around the estimate, and reaches the end of the range on a side where
+        the data rules nothing out. It is NaN for a sample without a finite maximum.
+        """
+        land, rows = self._land, np.arange(len(self._land.n))
+        if callable(of):
+            return _function_interval(Target(land, of, rows), level, land.shape)
+        place = self._place(of)
+        check_level(level)
+        with np.errstate(all="ignore"):
+            floor = land.top.value - allowed_fall(land.ratio_law([place]), level, land.n)
+            return _interval(parameter_ends(land, place, rows, land.top, floor), floor, land.shape)
+
+    def quantile(self, q: ArrayLike) -> "Quantile":
+        """Return the quantile of each sample's distribution, such as a return level."""
+        land = self._land
+        if not isinstance(land, FamilyLandscape):
+            raise TypeError(
+                "a model of your own has no distribution to take a quantile of: pass the "
+                "quantile's formula, as a function of Params, to profile or interval"
+            )
+        check_range("q", float_array(q, "q"), PROBABILITY)
+        if any(np.isnan(values[land.n > 0]).any() for values in land.known.values()):
+            raise ValueError(f"a quantile needs one value of {land.family.per_value} a sample")
+        return Quantile(land, float_array(q, "q"))
+
+    def test(self, /, **hypothesis: ArrayLike) -> RatioTest:
+        """Test that some free parameters have these values; the others are estimated."""
+        land = self._land
+        if not hypothesis:
+            raise TypeError(f"test needs a value for at least one of {', '.join(self.free)}")
+        places = [self._place(name) for name in hypothesis]
+        rows, values, shape = _cases(land, hypothesis)
+        on_edge = np.zeros(len(rows), bool)
+        for name, place, value in zip(hypothesis, places, values, strict=True):
+            own = land.free[place]
+            if not (possible := own.contains(value)).all():
+                allowed = f"one of {list(own.choices)}" if own.choices else f"in {own.domain}"
+                raise ValueError(f"{name} must be {allowed}, not {show(value[~possible][0])}")
+            on_edge |= np.isin(value, own.domain[:2]) & (not own.discrete)
+        with np.errstate(all="ignore"):
+            best = land.profile(dict(zip(places, values, strict=True)), rows).value
+            peak = land.top.value[rows]
+            fall = np.where(np.isfinite(peak), np.maximum(peak - best, 0), np.nan)
+            pvalue = p_value(land.ratio_law(places), fall, land.n[rows], on_edge=on_edge)
+        return RatioTest(_shaped(2 * fall, shape), _shaped(pvalue, shape))
+
+    def plot(
+        self,
+        *of: Of,
+        ax: Any = None,
+        level: float = 0.95,
+        span: Any = None,
+        sample: int | tuple[int, ...] | None = None,
+    ) -> Any:
+        """Draw the profile of one parameter or function, or the contours of two parameters.
+
+        Parameters
+        ----------
+        *of
+            By default the first two free parameters. Any others are maximized out.
+        ax
+            The matplotlib axes to draw on and return; by default those of a new figure.
+        level
+            That of the interval or region which is marked.
+        span
+            (low, high), or a pair of those for contours; by default a little beyond what is marked.
+        sample
+            The index of the one to draw, in a batch.
+        """
+        from .plot import plot
+
+        check_level(level)
+        if self.shape and sample is None:
+            raise ValueError(f"this is a batch of shape {self.shape}: say which with sample=")
+        row = np.arange(len(self._land.n)).reshape(self.shape)[() if sample is None else sample]
+        chosen = [each if callable(each) else self._place(each) for each in of or self.free[:2]]
+        if np.ndim(row) or not 0 < len(chosen) <= 2 - any(map(callable, chosen)):
+            raise ValueError(
+                "plot draws one function, or one or two free parameters, of one sample"
+            )
+        with np.errstate(all="ignore"):
+            return plot(self._land, int(row), chosen, ax, level, span)
+
+    def _place(self, name: object) -> int:
+        land = self._land
+        if name not in land.names:
+            raise TypeError(f"{land.title} has no parameter {name!r}; {suggest(name, land.names)}")
+        if (place := land.names.index(name)) in land.known:
+            raise ValueError(f"{name} is known in this likelihood, so it cannot vary")
+        return place
+
+    def _surface(
+        self, params: Mapping[str, ArrayLike], wanted: list[int]
+    ) -> tuple[Surface, tuple[int, ...]]:
+        land, places = self._land, [self._place(name) for name in params]
+        if params and (missing := [name for name in self.free if name not in params]):
+            raise TypeError(f"the likelihood needs a value for {' and '.join(missing)}")
+        rows, values, shape = _cases(land, params)
+        with np.errstate(all="ignore"):
+            points = np.empty((len(land.names), len(rows))) if params else land.top.params.copy()
+            for place, known in land.known.items():
+                points[place] = known[rows]
+            for name, place, value in zip(params, places, values, strict=True):
+                domain = land.domains[name]
+                # The open ends of a range are limits that a fit can give.
+                check_range(name, value[~np.isin(value, domain[:2])], domain, gaps=True)
+                points[place] = value
+            return land.surface(points, rows, wanted), shape
+
+    def _undefined(self, surface: Surface) -> Array:
+        """Return NaN for each parameter and point where there is no derivative, and else 0."""
+        gaps = np.where(np.isfinite(surface.value), np.zeros_like(surface.gradient), np.nan)
+        gaps[[place for place, each in self._land.free.items() if each.discrete]] = np.nan
+        return gaps
+
+    def __repr__(self) -> str:
+        batch = f", shape {self.shape}" if self.shape else ""
+        return f"<likelihood of {self._land.title} in ({', '.join(self.free)}){batch}>"
+
+
+def family_likelihood(
+    family: Family[Any], x: Data, options: Options, given: Mapping[str, Constraint]
+) -> Likelihood:
+    """Return the likelihood of a built-in family."""
+    likelihood = Likelihood.__new__(Likelihood)
+    likelihood._land = FamilyLandscape(family, x, options, given)
+    return likelihood
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Quantile:
+    """A quantile of each sample's distribution, with the likelihood that it induces."""
+
+    _land: FamilyLandscape
+    q: Array
+
+    @property
+    def value(self) -> Floats:
+        """The maximum likelihood estimate."""
+        rows, (q,), shape = _cases(self._land, {"q": self.q})
+        points = self._land.top.params[:, rows]
+        values = QuantileTarget(self._land, q, rows).value(points, np.arange(len(rows)))
+        return _shaped(np.where(np.isnan(self._land.top.value[rows]), np.nan, values), shape)
+
+    def profile(self, values: ArrayLike) -> Floats:
+        """Return the greatest log-likelihood at which the quantile has each value."""
+        rows, (q, wanted), shape = _cases(self._land, {"q": self.q, "values": values})
+        with np.errstate(all="ignore"):
+            return _shaped(induced_profile(QuantileTarget(self._land, q, rows), wanted), shape)
+
+    def interval(self, level: float = 0.95) -> Interval:
+        """Return the profile likelihood interval."""
+        rows, (q,), shape = _cases(self._land, {"q": self.q})
+        return _function_interval(QuantileTarget(self._land, q, rows), level, shape)
+
+    def __repr__(self) -> str:
+        return f"<{self.q} quantile of {self._land.title}: {self.value}>"
+
+
+def _cases(
+    land: Landscape, given: Mapping[str, ArrayLike]
+) -> tuple[Index, list[Array], tuple[int, ...]]:
+    """Broadcast arrays against the batch; return the samples and the values flat, and the shape."""
+    arrays = {name: float_array(value, name) for name, value in given.items()}
+    try:
+        rows, *values = np.broadcast_arrays(
+            np.arange(len(land.n)).reshape(land.shape), *arrays.values()
+        )
+    except ValueError:
+        shapes = " and ".join(f"{name} of shape {array.shape}" for name, array in arrays.items())
+        raise ValueError(
+            f"{shapes} cannot be broadcast against the batch of shape {land.shape}; a grid needs "
+            "an axis of its own, as in grid[:, None]"
+        ) from None
+    return rows.ravel(), [value.ravel() for value in values], rows.shape
+
+
+def _shaped(values: Array, shape: tuple[int, ...]) -> Floats:
+    return unwrap(values.reshape(shape))
+
+
+def _function_interval(target: Target, level: float, shape: tuple[int, ...]) -> Interval:
+    check_level(level)
+    land, rows = target.land, target.rows
+    with np.errstate(all="ignore"):
+        floor = land.top.value[rows] - allowed_fall(ratio_law_of(target), level, land.n[rows])
+        return _interval(induced_ends(target, floor), floor, shape)
+
+
+def _interval(ends: Array, floor: Array, shape: tuple[int, ...]) -> Interval:
+    ends = np.where(np.isfinite(floor), ends, np.nan)
+    if lost := (np.isnan(ends).any(axis=0) & np.isfinite(floor)).sum():
+        warn(
+            f"{lost} of {len(floor)} intervals have an end that is NaN: on the way to it the "
+            "other parameters cease to have a maximum"
+        )
+    return Interval(_shaped(ends[0], shape), _shaped(ends[1], shape))
