@@ -15,7 +15,7 @@ from .solution import Box, Solution, part, put
 from .terms import Index, runs
 
 # How many cells a round tries. Truncation can make many peaks; without it there is one.
-_FEW, _MANY = 4, 128
+_FEW, _MANY = 3, 128
 
 
 def bounds_of(objective: Objective, rows: Index, *, upper: bool) -> Array:

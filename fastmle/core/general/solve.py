@@ -32,11 +32,13 @@ def solve(objective: Objective, rows: Index, box: Box, hint: Array | None = None
     solution, n = Solution.none(box.low.shape), objective.n[rows]
     solution.status[n == 0] = Status.EMPTY
     left = np.flatnonzero((n > 0) & (box.low <= box.high).all(axis=0))
-    sizes, kinked = widths(objective, rows[left]), objective.family.terrain.kinked
+    sizes = widths(objective, rows[left])
+    # With kinks and truncation, each sample is climbed in many cells at once.
+    crowded = objective.family.terrain.kinked and objective.extent.truncated.any()
     for size in np.unique(sizes):
         alike, most = (
             left[sizes == size],
-            max(2 * BATCH // max(size, 16) // (8 if kinked else 1), 1),
+            max(2 * BATCH // max(size, 16) // (8 if crowded else 1), 1),
         )
         for some in np.array_split(alike, -(-len(alike) // most)):
             hints = [] if hint is None else [hint[:, some]]
