@@ -12,43 +12,42 @@ from .core.extras import require
 from .core.registry import families
 
 numba = require("numba", "numba")
+binding, ir, cgutils = (
+    require(module, "numba") for module in ("llvmlite.binding", "llvmlite.ir", "numba.core.cgutils")
+)
+_extending = require("numba.extending", "numba")
 _types = numba.types
 _POINTER = _types.CPointer(_types.float64)
 
 
 def _compiled_call(name: str, size: int) -> Any:
     """Return an intrinsic that calls `cython_api` with a tuple of parameters, and returns it."""
-    from llvmlite import binding, ir
-    from numba.core import cgutils
-    from numba.extending import get_cython_function_address, intrinsic
-
     # By name and not by address, so that callers can be cached.
     symbol = f"fastmle_{name}_mle"
-    binding.add_symbol(symbol, get_cython_function_address("fastmle.cython_api", f"{name}_mle"))
+    binding.add_symbol(
+        symbol, _extending.get_cython_function_address("fastmle.cython_api", f"{name}_mle")
+    )
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pointer, length = context.get_value_type(_POINTER), context.get_value_type(_types.intp)
-        x, weights = (
-            None if kind == _types.none else context.make_array(kind)(context, builder, array)
-            for kind, array in zip(signature.args[:2], arguments, strict=False)
-        )
+
+        def array(place: int) -> Any:
+            return context.make_array(signature.args[place])(context, builder, arguments[place])
+
+        x = array(0)
+        weights = pointer(None) if signature.args[1] == _types.none else array(1).data
         params = cgutils.alloca_once_value(builder, arguments[2])
         kind = ir.FunctionType(ir.IntType(32), [pointer, pointer, length, pointer])
         builder.call(
             cgutils.get_or_insert_function(builder.module, kind, symbol),
-            [
-                x.data,
-                pointer(None) if weights is None else weights.data,
-                x.nitems,
-                builder.bitcast(params, pointer),
-            ],
+            [x.data, weights, x.nitems, builder.bitcast(params, pointer)],
         )
         return builder.load(params)
 
     def call(_context: Any, x: Any, weights: Any, params: Any) -> Any:
         return _types.UniTuple(_types.float64, size)(x, weights, params), generate
 
-    return intrinsic(call)
+    return _extending.intrinsic(call)
 
 
 def _packed(values: Any) -> Any:
@@ -57,7 +56,7 @@ def _packed(values: Any) -> Any:
 
 
 # Not strict, which would ask the lambdas for the same annotations.
-@numba.extending.overload(_packed, strict=False)  # type: ignore[untyped-decorator]
+@_extending.overload(_packed, strict=False)  # type: ignore[untyped-decorator]
 def _packed_for(values: Any) -> Any:
     if isinstance(values, _types.NoneType | _types.Omitted) or values is None:
         return lambda values: None

@@ -74,6 +74,19 @@ def test_long_columns_are_not_copied_and_warn_once(table):
 
 
 @each_table
+@pytest.mark.parametrize("rows", [9_000, 20_000])
+def test_many_columns_on_threads(table, rows):
+    x = rng.random((250 if rows < 10_000 else 9, rows))
+    x[4], loc = 0, np.linspace(0, 1, len(x)) * (np.arange(len(x)) != 4)
+    data = table({f"c{place}": column.copy() for place, column in enumerate(x)})
+    with pytest.warns(fm.FitWarning, match=f"1 of {len(x)} "):
+        found = fm.normal.estimate(data, loc=loc, workers=2)
+    assert_allclose(found.scale, np.sqrt(((x.T - loc) ** 2).mean(0)))
+    with pytest.raises(fm.DataError, match=r"column 'c4', x\[0\] is 0"):
+        fm.gamma.estimate(data, workers=2)
+
+
+@each_table
 @pytest.mark.parametrize("values", [["x", "y"], [datetime.datetime(2020, 1, 1)] * 2])
 def test_text_and_dates_are_named(table, values):
     with pytest.raises(TypeError, match="column 'when'"):

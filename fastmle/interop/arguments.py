@@ -13,12 +13,13 @@ from ..core.tables import Keys
 
 Convert = Callable[[Any, str], Any]
 
+_PARAMETERS = {name for family in FAMILIES.values() for name in family.parameters}
+
 
 def map_arguments(
     arguments: Mapping[str, Any], by_value: Convert, by_sample: Convert
 ) -> dict[str, Any]:
     """Convert the arguments that go with each value, and the parameters known for each sample."""
-    parameters = {name for family in FAMILIES.values() for name in family.parameters}
     converted = dict(arguments)
     for name, value in arguments.items():
         if value is None or type(value).__module__.startswith("fastmle."):
@@ -27,7 +28,7 @@ def map_arguments(
             converted[name] = by_value(value, name)
         elif name == "truncated" and isinstance(value, tuple | list):
             converted[name] = tuple(end if end is None else by_value(end, name) for end in value)
-        elif name in parameters:
+        elif name in _PARAMETERS:
             converted[name] = by_sample(value, name)
     return converted
 

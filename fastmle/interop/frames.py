@@ -1,7 +1,9 @@
 """What pandas, Polars and Arrow share: a column is one sample, and a table one for each column."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextvars import copy_context
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from ..core.containers import adapter_for, like
 from ..core.labels import Coded
 from ..core.options import LAST
 from ..core.status import DataError, one_warning
+from ..core.threads import check_workers, spread, usable_cpus
 from .arguments import group_labels, map_arguments, quantile_axes, result_groups
 from .joining import join
 from .labelled import Labels, label
@@ -18,7 +21,9 @@ from .labelled import Labels, label
 # Columns that lie apart in memory are fitted where they are from this length on. For shorter ones
 # a call costs more than a copy, so they are copied together, this many values at a time.
 _LONG_COLUMN = 1 << 14
-_COPIED_VALUES = 1 << 20
+_COPIED_VALUES = 1 << 18
+
+Part = tuple[slice, Callable[[], Any]]
 
 
 class Frames:
@@ -85,15 +90,15 @@ class Frames:
             return np.empty((len(table), 0))
         return columns[0][:, None] if len(columns) == 1 else np.array(columns).T
 
-    def _parts(self, table: Any, names: Sequence[Any]) -> Iterator[tuple[slice, NDArray[Any]]]:
-        """Yield the columns in as few matrices as their memory allows."""
-        if (view := self.view(table)) is not None:
-            yield slice(None), view
-            return
-        width = 1 if len(table) >= _LONG_COLUMN else _COPIED_VALUES // max(len(table), 1)
-        for start in range(0, max(len(names), 1), width):
-            part = slice(start, start + width)
-            yield part, self._matrix(table, names, range(len(names))[part])
+    def _parts(self, x: Any, names: Sequence[Any], joins: bool) -> list[Part]:
+        """Return the columns as few matrices as their memory allows, each read when it is due."""
+        if like(x) is not x or not joins:
+            return [(slice(None), lambda: self._plain(x))]
+        if (view := self.view(x)) is not None:
+            return [(slice(None), lambda: view)]
+        width = 1 if len(x) >= _LONG_COLUMN else _COPIED_VALUES // max(len(x), 1)
+        parts = [slice(start, start + width) for start in range(0, max(len(names), 1), width)]
+        return [(part, partial(self._matrix, x, names, range(len(names))[part])) for part in parts]
 
     def pair(self, first: Any, second: Any, names: Sequence[str]) -> tuple[Any, Any]:
         return self.numbers(first, names[0]), self._by_row(second, first, names[1])
@@ -107,10 +112,11 @@ class Frames:
 
     def _take_named(self, table: Any, arguments: dict[str, Any]) -> Any:
         """Put columns in place of their names among the arguments; return the rest of the table."""
-        names, taken = list(self.names(table)), []
+        taken = []
         for option in ("by", "weights", "trials"):
             name = arguments.get(option)
             if isinstance(name, str) or (option == "by" and np.isscalar(name)):
+                names = list(self.names(table))
                 if names.count(name) != 1:
                     raise ValueError(f"{option}={name!r} must name exactly one of {names[:20]}")
                 arguments[option] = self.column(table, names.index(name))
@@ -148,16 +154,12 @@ class Frames:
             result = call(self._plain(x), **given)
         else:
             given["axis"] = 0
-            if x is not data or not joins:
-                parts: Any = [(slice(None), self._plain(x))]
-            else:
-                parts = self._parts(data, names)
-            result = _fit_columns(call, parts, names, given)
+            result = _fit_columns(call, self._parts(x, names, joins), names, len(data), given)
         if by is not None:
             keys[str(by_name)] = result_groups(result, by, given)
         if names is not None:
             keys["column"] = names
-        if names is None and np.ndim(given.get("weights")) > 1:
+        if names is None and np.ndim(given.get("weights", 1)) > 1:
             return result
         return label(result, self.labels(keys), leading=quantile_axes(call, given))
 
@@ -181,29 +183,47 @@ class Frames:
         return label(result, self.labels({"row": self.row_labels(table)})) if by_row else result
 
 
+def _share_of(part: slice, columns: int, value: Any, name: str) -> Any:
+    """Return what an argument says of some of the columns."""
+    width = np.shape(value)[-1] if np.ndim(value) else 1
+    if width not in (1, columns):
+        raise ValueError(f"{name} has {width} values for {columns} columns")
+    return np.asanyarray(value)[..., part] if width > 1 else value
+
+
 def _fit_columns(
     call: Callable[..., Any],
-    parts: Iterator[tuple[slice, Any]],
+    parts: list[Part],
     names: Sequence[Any],
+    rows: int,
     arguments: dict[str, Any],
 ) -> Any:
-    results = []
-    with one_warning():
-        for part, matrix in parts:
+    results: list[Any] = [None] * len(parts)
+    # Many parts take a thread each, which saves waking the threads for every one.
+    workers = arguments.get("workers")
+    check_workers(workers)
+    in_parallel = len(parts) > 3 and len(parts) >= 4 * (workers or usable_cpus())
+    if in_parallel:
+        arguments = {**arguments, "workers": 1}
 
-            def own(value: Any, name: str, part: slice = part) -> Any:
-                width = np.shape(value)[-1] if np.ndim(value) else 1
-                if width not in (1, len(names)):
-                    raise ValueError(f"{name} has {width} values for {len(names)} columns")
-                return np.asanyarray(value)[..., part] if width > 1 else value
-
-            chosen = names[part]
+    def fit(start: int, stop: int) -> None:
+        for place in range(start, stop):
+            part, read = parts[place]
+            share = partial(_share_of, part, len(names))
+            own = map_arguments(arguments, share, share) if len(parts) > 1 else arguments
             try:
-                results.append(call(matrix, **map_arguments(arguments, own, own)))
+                results[place] = context.copy().run(call, read(), **own)
             except DataError as error:
                 if error.sample:
                     # The second index counts within this part, so the name replaces it.
                     cause = re.sub(r"\b(x|weights)\[(\d+), \d+\]", r"\1[\2]", str(error))
-                    error.args = (f"in column {chosen[error.sample[-1]]!r}, {cause}",)
+                    error.args = (f"in column {names[part][error.sample[-1]]!r}, {cause}",)
                 raise
+
+    with one_warning():
+        context = copy_context()
+        if in_parallel:
+            spread(fit, len(parts), max(1, rows * len(names) // len(parts)), workers)
+        else:
+            fit(0, len(parts))
     return join(results)

@@ -122,12 +122,10 @@ class Pandas(Frames):
         return Coded(codes, np.asarray(labels))
 
     def view(self, table: Any) -> NDArray[Any] | None:
-        kinds = set(table.dtypes)
-        if len(kinds) != 1 or not isinstance(kind := kinds.pop(), np.dtype):
-            return None
         # pandas does not say whether it would copy, so try a row first.
-        first, again = table.iloc[:1].to_numpy(), table.iloc[:1].to_numpy()
-        shared = kind.kind in "biuf" and np.may_share_memory(first, again)
+        row = table[:1]
+        first = row.to_numpy()
+        shared = first.dtype.kind in "biuf" and np.may_share_memory(first, row.to_numpy())
         return np.asarray(table.to_numpy()) if shared else None
 
     def align(self, value: Any, data: Any, name: str) -> Any:

@@ -1,6 +1,7 @@
 """xarray: `dim=` picks the samples, arguments line up by name, and results keep the coordinates."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,11 +45,18 @@ class ArrayLabels(Labels):
 
     def wrap(self, array: Any, leading: Keys, trailing: Keys) -> Any:
         dims = [*leading, *self.keys, *trailing]
+        if not leading and not trailing:
+            return self._template.copy(deep=False, data=array)
         return xr.DataArray(array, {**self.coords, **leading, **trailing}, dims)
+
+    @cached_property
+    def _template(self) -> Any:
+        # Building the indexes takes longer than a small fit, so it is done once.
+        return xr.DataArray(np.broadcast_to(0.0, self.shape), self.coords, list(self.keys))
 
     @property
     def indexes(self) -> Any:
-        return xr.Coordinates(self.coords).indexes
+        return self._template.indexes
 
     def line_up(self, value: Any, name: str) -> Any:
         return _data(value, list(self.keys), self.indexes, name)
@@ -113,7 +121,7 @@ class Xarray:
         self.numbers(array, "x")
         fitted = _fitted_dims(array, given.pop("dim", None), given.get("axis", LAST))
         # Weights may bring dimensions of their own, with a fit for each entry.
-        weights = given.get("weights")
+        weights: Any = given.get("weights")
         sources = [weights, array] if isinstance(weights, xr.DataArray) else [array]
         added = [dim for dim in sources[0].dims if dim not in array.dims]
         kept = [*added, *[dim for dim in array.dims if dim not in fitted]]
