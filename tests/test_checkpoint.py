@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 
 import fastmle as fm
+from fastmle.core.sampling import kernel
+from fastmle.simulation.checkpoint import SAMPLERS
 
 ROOT = Path(__file__).parents[1]
 DESIGN = {
@@ -150,6 +152,42 @@ def test_foreign_files_are_refused(tmp_path, header, message):
 def test_a_path_that_cannot_be_written_is_refused_at_once(tmp_path):
     with pytest.raises(FileNotFoundError):
         fm.simulate(**DESIGN | {"reps": 1e15}, checkpoint=tmp_path / "absent" / "run.npz")
+
+
+def test_a_release_with_other_samplers_resumes_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("fastmle.simulation.schedule.WAVE_SECONDS", 0)
+    path = tmp_path / "run.npz"
+    design = DESIGN | {"truth": {"shape": 2, "scale": 3}, "keep": True, "workers": 1}
+    before = fm.simulate(**design, estimators=mean_until(-1), targets="scale").estimates("mean")
+    design |= {"checkpoint": path, "targets": "scale"}
+    with pytest.raises(KeyboardInterrupt):
+        fm.simulate(**design, estimators=mean_until(20))
+    done, sampler = done_in(path), kernel.Sampler
+    assert 0 < done < 9000
+
+    monkeypatch.setattr("fastmle.simulation.ledger.SAMPLERS", SAMPLERS + 1)
+    monkeypatch.setattr(
+        kernel, "Sampler", lambda name, params, key: sampler(name, params, key[::-1])
+    )
+    # The second time, the file is the later release's own.
+    for _ in range(2):
+        with pytest.warns(fm.FitWarning, match=f"{done:,} replications from a fastmle with other"):
+            study = fm.simulate(**design, estimators=mean_until(-1))
+        after, (row,) = study.estimates("mean"), study.rows
+        assert (after == before).tolist() == [True] * done + [False] * (9000 - done)
+        assert (row.mean, row.variance) == pytest.approx((after.mean(), after.var()), rel=2e-4)
+        assert study.samples(done).mean() / 2 == pytest.approx(after[done])
+        with pytest.raises(ValueError, match="cannot be drawn again"):
+            study.samples(done - 1)
+
+
+def test_the_samplers_are_those_of_their_edition():
+    """If this fails, raise SAMPLERS and record the new means."""
+    frozen = json.loads((ROOT / "tests/data/samplers.json").read_text())
+    assert frozen["edition"] == SAMPLERS
+    for name, (params, mean) in frozen["means"].items():
+        draws = fm.families[name].sample((200, 20), rng=1, **params)
+        assert (draws @ np.arange(1, 21)).mean() == pytest.approx(mean, rel=1e-9), name
 
 
 def test_a_file_of_version_1_still_resumes(tmp_path):

@@ -12,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 FORMAT = "fastmle.simulate"
-# Besides the layout, the version stands for which samples a key gives to which replication.
+# Besides the layout, the version stands for which stream of a key serves which replication.
 VERSION = 1
+# What the samplers make of a stream. Raise it when any of them changes what a seed draws.
+SAMPLERS = 1
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,12 @@ class Checkpoint:
     key: list[int]
     design: Mapping[str, Any]
     arrays: Mapping[str, NDArray[np.float64]]
+    samplers: int
 
     def write(self, path: Path) -> None:
         """Replace the file in one step, so that a kill leaves the old one or the new one."""
-        header = json.dumps(
-            {"format": FORMAT, "version": VERSION, "key": self.key, "design": self.design}
-        )
+        origin = {"format": FORMAT, "version": VERSION, "samplers": self.samplers}
+        header = json.dumps(origin | {"key": self.key, "design": self.design})
         contents: dict[str, Any] = {"header": np.frombuffer(header.encode(), np.uint8)}
         contents |= self.arrays
         partial = path.with_name(f"{path.name}.partial")
@@ -46,7 +48,8 @@ class Checkpoint:
                 header, arrays = _unpack(file)
                 version = header["version"]
                 if version == VERSION:
-                    return cls(list(map(int, header["key"])), dict(header["design"]), arrays)
+                    key, design = list(map(int, header["key"])), dict(header["design"])
+                    return cls(key, design, arrays, int(header.get("samplers", 1)))
             # What zipfile and NumPy raise depends on which byte is wrong.
             except Exception as error:
                 raise ValueError(

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.censored import Censored
+from ..core.memory import require_memory
 from ..core.sampling import kernel
 from .design import Cell, Design, Series, cell_key
 from .drawing import FromFamily, FromFunction
 from .measures import SUMS, Floats, scaling
-from .memory import require_memory
 from .runner import Runner
 from .tiling import Tiling
 
@@ -40,6 +40,8 @@ class Experiment:
     scales: Floats
     pairs: list[tuple[int, int]]
     is_fused: bool
+    inherited: int = 0
+    """How many of the first replications were drawn by the samplers of another release."""
 
     @classmethod
     def pilot(cls, design: Design, cell: Cell, key: list[int]) -> "Experiment":
@@ -96,6 +98,11 @@ class Experiment:
     def samples(self, replications: NDArray[np.intp]) -> Any:
         """Draw the samples of some replications again."""
         design, n = self.design, self.cell.n
+        if (replications < self.inherited).any():
+            raise ValueError(
+                f"the first {self.inherited:,} replications come from a checkpoint of a fastmle "
+                "with other samplers, and cannot be drawn again"
+            )
         require_memory(8 * n * replications.size, f"{replications.size:,} samples")
         origin = (
             FromFunction(design, self.cell, self.key, [])

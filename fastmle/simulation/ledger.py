@@ -1,15 +1,17 @@
 """The running totals of a study, and their copy in a checkpoint."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from .checkpoint import Checkpoint
+from ..core.memory import require_memory
+from ..core.status import warn
+from .checkpoint import SAMPLERS, Checkpoint
 from .experiment import Block, Experiment
 from .measures import SUMS, TRIED, Floats
-from .memory import require_memory
 
 SECONDS_BETWEEN_SAVES = 2.0
 # Saving a large file of kept estimates takes at most about this share of the time.
@@ -22,7 +24,8 @@ class Ledger:
     def __init__(
         self, experiments: Sequence[Experiment], key: list[int], keep: bool, path: Path | None
     ) -> None:
-        self.experiments = experiments
+        self.experiments = list(experiments)
+        self.pilot = self._scales()
         self.key = key
         self.path = path
         first = experiments[0]
@@ -57,9 +60,11 @@ class Ledger:
             return
         started = time.monotonic()
         arrays = {"scales": self._scales(), "sums": self.sums}
+        if any(inherited := [each.inherited for each in self.experiments]):
+            arrays |= {"pilot": self.pilot, "inherited": np.array(inherited, np.float64)}
         if self.kept is not None:
             arrays |= {f"kept{i}": self.kept[i, :, :done] for i, done in enumerate(self.done)}
-        Checkpoint(self.key, self._description(), arrays).write(self.path)
+        Checkpoint(self.key, self._description(), arrays, SAMPLERS).write(self.path)
         now = time.monotonic()
         self.next_save = now + max(SECONDS_BETWEEN_SAVES, (now - started) / SAVING_SHARE)
 
@@ -82,6 +87,29 @@ class Ledger:
             if self.kept is not None:
                 kept = self.kept[cell, :, : int(done)]
                 kept[...] = self._array(saved, f"kept{cell}", kept.shape)
+        if self._has_other_samplers(saved):
+            self._inherit(saved, self.done)
+        elif "inherited" in saved.arrays:
+            self._inherit(saved, self._array(saved, "inherited", (len(self.experiments),)))
+
+    def _has_other_samplers(self, saved: Checkpoint) -> bool:
+        return saved.samplers != SAMPLERS and self.experiments[0].design.data is None
+
+    def _inherit(self, saved: Checkpoint, counts: Iterable[float]) -> None:
+        """Go on from sums over other draws of the same distribution, in the units of those sums."""
+        cells = zip(
+            self.experiments, self._array(saved, "scales", self.pilot.shape), counts, strict=True
+        )
+        self.experiments = [
+            replace(each, scales=scales, inherited=int(count)) if count else each
+            for each, scales, count in cells
+        ]
+        if total := sum(each.inherited for each in self.experiments):
+            warn(
+                f"{self.path} holds {total:,} replications from a fastmle with other samplers. "
+                "They count, if the design's functions are unchanged, but the study differs from "
+                "an uninterrupted one by Monte Carlo error"
+            )
 
     def _difference(self, saved: Checkpoint) -> str:
         ours = self._description()
@@ -89,9 +117,11 @@ class Ledger:
             return ", ".join(names)
         if saved.key != self.key:
             return "rng"
+        if self._has_other_samplers(saved):
+            return ""
         # Functions cannot be compared, but the pilot runs that gave the scales show what they do.
-        scales = self._scales()
-        gaps = np.abs(self._array(saved, "scales", scales.shape) - scales)
+        scales, name = self.pilot, "pilot" if "pilot" in saved.arrays else "scales"
+        gaps = np.abs(self._array(saved, name, scales.shape) - scales)
         same = np.all(gaps <= 1e-9 * scales[..., 2:] + 1e-13 * np.abs(scales[..., 1:2]))
         return "" if same else "what its functions return"
 

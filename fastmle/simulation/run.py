@@ -105,6 +105,7 @@ def simulate(
     ledger = Ledger(experiments, key, keep, path)
     if saved:
         ledger.resume(saved)
+        experiments = ledger.experiments
     ledger.save()
     if executor is None:
         _collect(on_threads(experiments, ledger.done, keep, workers), ledger, progress)
