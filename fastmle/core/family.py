@@ -52,8 +52,8 @@ class Family(Model[P]):
         *,
         scipy: Callable[[Fit[P]], tuple[str, dict[str, Any]]],
         functions: Functions,
-        mean: Callable[..., Floats] | None = None,
-        variance: Callable[..., Floats] | None = None,
+        mean: Callable[..., Floats],
+        variance: Callable[..., Floats],
         theory: Theory | None = None,
         ratio_law: RatioLaws | None = None,
         angles: tuple[str, ...] = (),
@@ -286,9 +286,7 @@ class Family(Model[P]):
 
     def moment(self, name: str, params: P, limit: Floats) -> Floats:
         """Return the distribution's "mean" or "variance" at parameters that are NumPy values."""
-        if (formula := self._moments[name]) is None:
-            raise ValueError(f"{self.name} has no {name}")
-        return formula(*params, *[limit] * self.has_limit)
+        return self._moments[name](*params, *[limit] * self.has_limit)
 
     def exact(self, case: Case) -> Exact | None:
         """Return the bias and variance of an estimator, if theory gives them."""
