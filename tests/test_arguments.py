@@ -146,3 +146,9 @@ def test_binomial_trials_for_each_value(shape):
     assert_close(fm.binomial.estimate(x.T, trials=trials.T, weights=weights.T, axis=0).p, p, 1e-13)
     assert_matches_reference(PLAIN["binomial"], x, trials=trials, weights=weights)
     assert_close(fm.binomial.estimate(x, trials=trials, axis=None).p, x.sum() / trials.sum(), 1e-13)
+
+
+def test_the_table_of_families_suggests_a_name():
+    with pytest.raises(KeyError, match="did you mean 'gamma'"):
+        fm.families["gama"]
+    assert fm.families.get("gama") is None

@@ -139,3 +139,8 @@ def test_it_is_a_value():
 def test_bad_input(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_a_range_of_all_angles_restricts_nothing():
+    x = [1.0, 2.0, 3.0, 9.0]
+    assert fm.von_mises.estimate(x, loc=fm.Between(-np.inf, np.inf)) == fm.von_mises.estimate(x)

@@ -88,3 +88,25 @@ def test_impossible_sets(values):
 def test_only_the_likelihood_can_choose():
     with pytest.raises(ValueError, match="mle"):
         fm.bernoulli.fit([0, 1], p=fm.OneOf([0.5, 1]), method="moments")
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda x, **given: fm.uniform.fit(x, **given),
+        lambda x, **given: fm.uniform.suffstats(x).fit(**given),
+        lambda x, **given: fm.uniform.fit(x, truncated=(-9, 99), **given),
+    ],
+    ids=["data", "summary", "truncated"],
+)
+@pytest.mark.parametrize("scale", [fm.OneOf([2, 3]), fm.Between(2, 3)], ids=repr)
+def test_a_contradiction_lists_every_constraint(fit, scale):
+    with pytest.raises(fm.DataError) as caught:
+        fit([[1, 2], [1, 9]], loc=[0, 0.5], scale=scale)
+    assert f"sample 1 cannot come from uniform(loc=0.5, scale={scale})" in str(caught.value)
+
+
+def test_sets_with_too_many_combinations_are_refused():
+    many = fm.OneOf(range(1, 30_001))
+    with pytest.raises(MemoryError, match="27,000,000,000,000 combinations"):
+        fm.student_t.fit([1, 2, 4], df=many, loc=many, scale=many)

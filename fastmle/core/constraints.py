@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import product
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .arrays import CHUNK, float_array, real_array
 from .domain import Domain, show
 from .layout import Grid, Samples
+from .memory import require_memory
 
 
 class OneOf:
@@ -19,7 +20,7 @@ class OneOf:
     __slots__ = ("_values",)
 
     def __init__(self, values: Iterable[float]) -> None:
-        array = float_array(list(values), "OneOf")
+        array = float_array(list(values) if np.iterable(values) else values, "OneOf")
         if array.ndim != 1 or not array.size:
             raise ValueError("OneOf needs a flat list of at least one value")
         if np.isnan(array).any():
@@ -110,7 +111,7 @@ class Constraints:
         self.known: dict[str, NDArray[np.float64]] = {}
         self.sets: dict[str, NDArray[np.float64]] = {}
         self.ranges: dict[str, tuple[float, float]] = {}
-        self._names = tuple(domains)
+        self._names, self.given, self._per_value = tuple(domains), given, per_value
         for name, value in given.items():
             if isinstance(value, OneOf):
                 self.sets[name] = check_parameter(name, value.values, domains[name])
@@ -124,7 +125,19 @@ class Constraints:
     def choices(self) -> NDArray[np.float64]:
         """Return every combination of the finite sets, a row of all parameters each."""
         columns = [self.sets.get(name, [np.nan]) for name in self._names]
-        return np.array(list(product(*columns)), dtype=np.float64)
+        count = prod(map(len, columns))
+        require_memory(8 * count * len(columns), f"OneOf, with {count:,} combinations,")
+        grid = np.meshgrid(*columns, indexing="ij", copy=False)
+        return np.ascontiguousarray(np.stack(grid, axis=-1)).reshape(count, -1)
+
+    def stated(self, sample: tuple[int, ...]) -> dict[str, object]:
+        """Return what was said of one sample: floats, sets and ranges, but nothing `per_value`."""
+        stated: dict[str, object] = {k: v for k, v in self.given.items() if k != self._per_value}
+        for name in stated.keys() & self.known.keys():
+            value = self.known[name]
+            own = zip(sample[len(sample) - value.ndim :], value.shape, strict=True)
+            stated[name] = float(value[tuple([i % size for i, size in own])])
+        return stated
 
     def check_shape(self, name: str, grid: Grid) -> None:
         """Raise unless a known parameter has one value for each sample."""

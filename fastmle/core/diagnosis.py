@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 from math import isnan
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -72,8 +73,11 @@ def _bounds_fault(place: str, seen: Any, support: Domain, name: str) -> str | No
     )
 
 
-def _known_text(known: Mapping[str, float]) -> str:
-    return ", ".join(f"{name}={show(value)}" for name, value in known.items())
+def _known_text(known: Mapping[str, object]) -> str:
+    return ", ".join(
+        f"{name}={show(value) if isinstance(value, float) else shorten(repr(value), 80)}"
+        for name, value in known.items()
+    )
 
 
 def which(sample: tuple[int, ...]) -> str:
@@ -81,12 +85,12 @@ def which(sample: tuple[int, ...]) -> str:
 
 
 def contradiction(
-    model: Model[Any], sample: tuple[int, ...], known: Mapping[str, float]
+    model: Model[Any], sample: tuple[int, ...], known: Mapping[str, object]
 ) -> DataError:
     """Return the error for a sample that is invalid as a whole, with no one value to blame."""
     return DataError(
         f"{which(sample)} cannot come from {model.name}({_known_text(known)})"
-        f"{model.conflict and ': '}{model.conflict}. Check the data and the known parameters, "
+        f"{model.conflict and ': '}{model.conflict}. Check the data and the parameters, "
         f"or {MARK}"
     )
 
@@ -102,24 +106,25 @@ def in_group(label: Any, error: DataError) -> DataError:
 
 
 def explain(
-    model: Model[Any], samples: Samples, sample: tuple[int, ...], known: Mapping[str, float]
+    model: Model[Any], samples: Samples, sample: tuple[int, ...], stated: Mapping[str, object]
 ) -> DataError:
-    """Return the error for an invalid sample, given its known parameters."""
-    error = _cause(model, samples, sample, known)
+    """Return the error for an invalid sample, given its known values, sets and ranges."""
+    error = _cause(model, samples, sample, stated)
     error.sample = sample
     return error
 
 
 def _cause(
-    model: Model[Any], samples: Samples, sample: tuple[int, ...], known: Mapping[str, float]
+    model: Model[Any], samples: Samples, sample: tuple[int, ...], stated: Mapping[str, object]
 ) -> DataError:
     if isinstance(samples, GroupedSamples):
-        error = explain(model, samples.alone(sample[0]), sample[1:], known)
+        error = explain(model, samples.alone(sample[0]), sample[1:], stated)
         return in_group(samples.groups[sample[0]], error)
+    known = {name: value for name, value in stated.items() if isinstance(value, float)}
     support = model.narrow(**known) if model.narrow else model.support
     culprit = _first_culprit(samples, sample, support)
     if culprit is None and model.conflict:
-        return contradiction(model, sample, known)
+        return contradiction(model, sample, stated)
     if culprit is None:
         return DataError(f"the weights of {which(sample)} add up to more than a float64 holds")
 

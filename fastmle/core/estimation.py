@@ -85,15 +85,10 @@ class Estimation:
             highest,
         )
 
-    def first_invalid(self) -> tuple[tuple[int, ...], dict[str, float]]:
-        """Return the index of an invalid sample and its known parameters."""
+    def first_invalid(self) -> tuple[tuple[int, ...], dict[str, object]]:
+        """Return the index of an invalid sample and what was said of its parameters."""
         sample = self.grid.locate(self.job.first_invalid)
-        known = {
-            name: float(np.broadcast_to(value, self.grid.shape)[sample])
-            for name, value in self.constraints.known.items()
-            if name not in self.as_given
-        }
-        return sample, known
+        return sample, self.constraints.stated(sample)
 
     def _filled(self, value: NDArray[Any]) -> Floats:
         shape = self.grid.shape

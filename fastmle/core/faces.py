@@ -58,6 +58,8 @@ def _as_solution(restriction: Restriction, results: Results) -> Solution:
 
 def _turned(angle: Floats, low: float, high: float) -> Floats:
     """Return the same angle within a range, if it has one."""
+    if (low, high) == (-np.inf, np.inf):
+        return angle
     turned = low + (angle - low) % tau if low > -np.inf else high - (high - angle) % tau
     return np.where((low <= angle) & (angle <= high), angle, turned)
 

@@ -1,14 +1,20 @@
 """The families by name."""
 
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from .model import suggest
 
 if TYPE_CHECKING:
     from .family import Family
 
-FAMILIES: "dict[str, Family[Any]]" = {}
+
+class _Families(dict[str, "Family[Any]"]):
+    def __missing__(self, name: str) -> NoReturn:
+        raise KeyError(f"there is no family {name!r}; {suggest(name, self)}")
+
+
+FAMILIES = _Families()
 families = MappingProxyType(FAMILIES)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import Floats, unwrap
 from .constraints import Between, Constraint, Constraints
-from .diagnosis import MARK, in_group, which
+from .diagnosis import contradiction, in_group
 from .general.solution import Box, Solution
 from .layout import Grid
 from .lineup import Lineup
@@ -28,7 +28,7 @@ class Restriction(Constraints):
 
     def __init__(self, family: "Family[Any]", method: str, given: Mapping[str, Constraint]) -> None:
         family.check_names(given)
-        self.family, self.given = family, given
+        self.family = family
         self.others = {k: value for k, value in given.items() if not isinstance(value, Between)}
         super().__init__(given, family.domains, family.per_value)
         family.check_known(method, self.others)
@@ -63,15 +63,10 @@ class Restriction(Constraints):
 
     def contradiction(self, sample: tuple[int, ...], lineup: Lineup) -> DataError:
         """Return the error for a sample that no parameters in the set can have given."""
-        if lineup.groups is not None:
-            return in_group(lineup.groups[sample[0]], self.contradiction(sample[1:], Lineup()))
-        listed = ", ".join(
-            f"{name}={value!r}" for name, value in self.given.items() if name not in self.known
-        )
-        return DataError(
-            f"{which(sample)} cannot come from {self.family.name} with {listed}: "
-            f"{self.family.conflict}. Check the data and the constraints, or {MARK}"
-        )
+        if lineup.groups is None:
+            return contradiction(self.family, sample, self.stated(sample))
+        error = contradiction(self.family, sample[1:], self.stated(sample))
+        return in_group(lineup.groups[sample[0]], error)
 
     def results(
         self,

@@ -88,8 +88,7 @@ class GeneralFit:
             sample = tuple(map(int, np.unravel_index(invalid.argmax(), grid.shape)))
             if not np.isnan(n[invalid.argmax()]) and (restriction.ranges or restriction.sets):
                 raise restriction.contradiction(sample, samples.lineup())
-            values = {name: float(value[sample]) for name, value in self.known.items()}
-            raise explain(self.family, samples, sample, values)
+            raise explain(self.family, samples, sample, restriction.stated(sample))
         n[best.status == Status.INVALID] = np.nan
         known = {
             name: value if name in self.by_value else unwrap(np.broadcast_to(value, grid.shape))
