@@ -21,6 +21,7 @@ from .registry import as_family
 from .restriction import Restriction, has_range
 from .results import Results
 from .status import Status, warn_of_trouble
+from .uncertainty.records import Evidence
 
 
 class Estimation:
@@ -35,7 +36,7 @@ class Estimation:
         incomplete: bool = False,
     ) -> None:
         self.model = model
-        self.loglik = loglik
+        self.loglik, self.incomplete = loglik, incomplete
         plan = model.incomplete_plan if incomplete else model.plan
         self.plan = plan(method, loglik, *given)
         self.constraints = Constraints(given, model.domains, model.per_value)
@@ -84,6 +85,9 @@ class Estimation:
             lowest,
             highest,
         )
+        self.information = {key: grid.allocate() for key in self.plan.entries if self.loglik}
+        self.rival = grid.allocate() if self.loglik and self.constraints.sets else None
+        job.inform_into(self.information, self.rival)
 
     def first_invalid(self) -> tuple[tuple[int, ...], dict[str, object]]:
         """Return the index of an invalid sample and what was said of its parameters."""
@@ -125,6 +129,12 @@ class Estimation:
                 if job.not_unique >> names.index(name) & 1
             },
             lineup,
+            Evidence(
+                {key: result(entry) for key, entry in self.information.items()},
+                not self.incomplete,
+                chosen=tuple(self.constraints.sets),
+                rival=None if self.rival is None else result(self.rival),
+            ),
         )
 
 

@@ -53,6 +53,8 @@ def _as_solution(restriction: Restriction, results: Results) -> Solution:
     for name, (lowest, highest) in (results.maximizers or {}).items():
         i = family.parameters.index(name)
         solution.lowest[i], solution.highest[i] = lowest.ravel(), highest.ravel()
+    for key, entry in results.evidence.information.items():
+        solution.information[key] = entry.ravel()
     return solution
 
 
@@ -143,5 +145,6 @@ def fit_by_faces(
         if (invalid := best.status == Status.INVALID).any():
             sample = np.unravel_index(invalid.argmax(), free.n.shape)
             raise restriction.contradiction(tuple(map(int, sample)), free.lineup)
+    complete = free.evidence.complete
     known = {name: getattr(free.params, name) for name in restriction.known}
-    return restriction.results(best, known, free.n, free.lineup, warns=warns)
+    return restriction.results(best, known, free.n, free.lineup, complete, warns=warns)

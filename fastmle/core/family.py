@@ -1,7 +1,7 @@
 """The object that users call: one for each family of distributions."""
 
-from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +21,7 @@ from .results import Results
 from .status import Status
 from .suffstats import Suffstats, summarize
 from .theory import Case, Exact, RatioLaws, Theory
+from .uncertainty.records import NO_EVIDENCE, Evidence
 
 if TYPE_CHECKING:
     from ..inference import Likelihood
@@ -162,10 +163,12 @@ class Family(Model[P]):
         ):
             found = self.plan(method, True, *known).quick(x, known)
             if found is not None:
-                params, n, loglik, status, limit = found
+                params, n, loglik, status, limit, information = found
                 estimated = tuple([name for name in self.parameters if name not in known])
                 limit = limit if self.has_limit else None
-                return Fit(self, method, params, n, estimated, loglik, _STATUSES[status], limit)
+                members = params, n, estimated, loglik, _STATUSES[status], limit
+                evidence = Evidence(information) if information else NO_EVIDENCE
+                return Fit(self, method, *members, _evidence=evidence)
         options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
         if adapter_for(x):
             return cast(Fit[P], _adapted(self.fit, x, options, method=method, **known))
@@ -287,6 +290,11 @@ class Family(Model[P]):
     def moment(self, name: str, params: P, limit: Floats) -> Floats:
         """Return the distribution's "mean" or "variance" at parameters that are NumPy values."""
         return self._moments[name](*params, *[limit] * self.has_limit)
+
+    def units(self, params: P) -> Sequence[Floats]:
+        """Return the unit of each parameter in which its information is kept."""
+        derivatives = self.functions.derivatives
+        return derivatives.units(*params) if derivatives else [1.0] * len(params)
 
     def exact(self, case: Case) -> Exact | None:
         """Return the bias and variance of an estimator, if theory gives them."""

@@ -1,7 +1,8 @@
 """The result of fitting a family."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic
 
@@ -12,11 +13,14 @@ from .arrays import Floats, freeze, real_array
 from .functions import evaluate
 from .lineup import SAMPLES_LAST, Lineup
 from .model import P
-from .status import Status, describe_counts
+from .status import Status
 from .tables import Tabular
+from .uncertainty.records import NO_EVIDENCE, Evidence
 
 if TYPE_CHECKING:
     from .family import Family
+    from .uncertainty.derived import Derived
+    from .uncertainty.errors import Errors
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +43,7 @@ class Fit(Tabular, Generic[P]):
     """The parameter of the family that this one becomes at its boundary, if there is one."""
     _maximizers: Mapping[str, tuple[Floats, Floats]] | None = None
     _lineup: Lineup = SAMPLES_LAST
+    _evidence: Evidence = NO_EVIDENCE
 
     def __post_init__(self) -> None:
         ends = [end for pair in (self._maximizers or {}).values() for end in pair]
@@ -68,6 +73,41 @@ class Fit(Tabular, Generic[P]):
         """The Bayesian information criterion, which counts the estimated parameters only."""
         with np.errstate(divide="ignore", invalid="ignore"):
             return len(self.estimated) * np.log(self.n) - 2 * self.loglik
+
+    @cached_property
+    def stderr(self) -> P:
+        """The standard errors: 0 for a known parameter, and NaN wherever no theory gives one."""
+        stderr: P = self._errors().stderr()
+        return stderr
+
+    @cached_property
+    def cov(self) -> Floats:
+        """The covariance of the estimates, on two last axes that run over all the parameters."""
+        return self._errors().cov()
+
+    def interval(self, level: float = 0.95) -> P:
+        """Return (low, high) for each parameter: exact if there is a pivot, else Wald's."""
+        interval: P = self._errors().interval(level)
+        return interval
+
+    @property
+    def interval_method(self) -> str:
+        """One of "exact", "wald" and "none"; or "exact and wald" if a batch has both."""
+        return self._errors().interval_method()
+
+    def derive(self, h: str | Callable[[P], Any]) -> "Derived":
+        """Return the `value`, `stderr` and `interval(level)` of a function of the parameters.
+
+        `h` takes `Params`, elementwise for a batch, or is "mean" or "variance".
+        """
+        from .uncertainty.derived import Derived
+
+        return Derived(self, h)
+
+    def _errors(self) -> "Errors":
+        from .uncertainty.errors import Errors
+
+        return Errors(self)
 
     def logpdf(self, x: ArrayLike) -> Floats:
         """Return the log-density, or for counts the log-mass, under each sample's fit.
@@ -137,28 +177,16 @@ class Fit(Tabular, Generic[P]):
         return self.family.to_scipy(fit)
 
     def __repr__(self) -> str:
-        members = [
-            f"{name}={_brief(value)}{'' if name in self.estimated else ' (known)'}"
-            for name, value in zip(self.family.parameters, self.params, strict=True)
-        ]
-        members += [f"n={_brief(self.n)}", f"loglik={_brief(self.loglik)}"]
-        if self.groups is not None:
-            members.insert(0, f"groups={np.array2string(self.groups, threshold=6, separator=', ')}")
-        title = f"{self.family.name} fit by {self.method}"
-        if isinstance(self.status, Status):
-            return f"<{title}: {', '.join(members)}, status={self.status.name}>"
-        statuses = describe_counts(np.bincount(self.status.ravel()).tolist())
-        lines = [f"<{title}, shape {self.status.shape}", *members, f"status: {statuses}>"]
-        return "\n  ".join(lines)
+        from .report import one_line
 
+        return one_line(self)
 
-def _brief(values: Floats) -> str:
-    def number(value: float) -> str:
-        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
+    def __str__(self) -> str:
+        from .report import report
 
-    if not values.ndim:
-        return number(values)
-    if values.size <= 6:
-        return f"[{', '.join(map(number, values.flat))}]"
-    first, last = (", ".join(map(number, values.flat[at])) for at in ([0, 1, 2], [-2, -1]))
-    return f"[{first}, ..., {last}]"
+        return report(self).text()
+
+    def _repr_html_(self) -> str:
+        from .report import report
+
+        return report(self).html()

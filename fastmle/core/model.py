@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..kernels import engine
 from .domain import Domain
 from .tables import tuple_to_frame
+from .uncertainty.records import FROM_KERNEL, Uncertainty, entries_of
 
 P = TypeVar("P", bound=tuple[Any, ...])
 
@@ -33,7 +34,7 @@ class Model(Generic[P]):
     be known and may differ between the values of a sample. `ties` maps a parameter that can have
     many maximizers to the one that is then known, or to None if it always can. `has_limit` says
     that `Fit.limit` is reported. `drawn_from` names the size of the population, if a sample is
-    drawn without replacement.
+    drawn without replacement. `uncertainty` is the theory of standard errors and intervals.
     """
 
     angles: tuple[str, ...] = ()
@@ -52,6 +53,7 @@ class Model(Generic[P]):
         ties: Mapping[str, str | None] | None = None,
         has_limit: bool = False,
         drawn_from: str | None = None,
+        uncertainty: Uncertainty = FROM_KERNEL,
     ) -> None:
         self.name = name
         self.Params: Any = params
@@ -69,6 +71,7 @@ class Model(Generic[P]):
         self.ties = ties or {}
         self.has_limit = has_limit
         self.drawn_from = drawn_from
+        self.uncertainty = uncertainty
         self.plan = cache(self._plan)
         self.incomplete_plan = cache(self._incomplete_plan)
 
@@ -120,16 +123,26 @@ class Model(Generic[P]):
     def _plan(self, method: str, loglik: bool, *known: str) -> engine.Plan:
         self.check_known(method, known)
         free = [name for name in self.parameters if name not in known]
-        return self.bare_plan(self.methods.index(method) if self.methods else 0, free, loglik)
+        plan = self.bare_plan(self.methods.index(method) if self.methods else 0, free, loglik)
+        theory = self.uncertainty
+        if (
+            loglik
+            and (theory.needs_kernel or not theory.has_formula)
+            and theory.serves(method, free)
+        ):
+            plan.entries = entries_of([self.parameters.index(name) for name in free])
+        return plan
 
     def _incomplete_plan(self, _method: str, loglik: bool, *known: str) -> engine.Plan:
         assert self.incomplete_kernel is not None
         free = [name for name in self.parameters if name not in known]
         # A bound may lie outside the support, so this kernel checks the data itself.
         anything = Domain(extended=True)
-        return engine.Plan(
+        plan = engine.Plan(
             self.incomplete_kernel, anything, self.domains, self.Params, 0, free, loglik
         )
+        plan.entries = entries_of([self.parameters.index(name) for name in free])
+        return plan
 
     def bare_plan(
         self, method: int, free: Collection[str], loglik: bool, more_needs: int = 0

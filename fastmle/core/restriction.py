@@ -14,6 +14,7 @@ from .layout import Grid
 from .lineup import Lineup
 from .results import Results
 from .status import DataError, Status, warn_of_trouble
+from .uncertainty.records import Evidence, entries_of
 
 if TYPE_CHECKING:
     from .family import Family
@@ -74,6 +75,7 @@ class Restriction(Constraints):
         known: Mapping[str, Floats],
         n: Floats,
         lineup: Lineup,
+        complete: bool,
         *,
         warns: bool,
     ) -> Results:
@@ -100,6 +102,7 @@ class Restriction(Constraints):
             return unwrap(flat.reshape(shape))
 
         values = {**known, **{name: shaped(found.params[i]) for name, i in estimated.items()}}
+        free = [i for name, i in estimated.items() if name not in self.sets]
         many = (found.lowest != found.highest) & ~failed
         return Results(
             family.Params(**values),
@@ -114,4 +117,11 @@ class Restriction(Constraints):
                 if many[i].any()
             },
             lineup,
+            Evidence(
+                {key: shaped(found.information[key]) for key in entries_of(free)},
+                complete,
+                self.ranges,
+                tuple(self.sets),
+                shaped(found.rival) if self.sets else None,
+            ),
         )

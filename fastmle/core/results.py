@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from .arrays import Floats
 from .lineup import SAMPLES_LAST, Lineup
+from .uncertainty.records import NO_EVIDENCE, Evidence
 
 
 class Results(NamedTuple):
@@ -17,3 +18,4 @@ class Results(NamedTuple):
     limit: Floats = None
     maximizers: dict[str, tuple[Floats, Floats]] | None = None
     lineup: Lineup = SAMPLES_LAST
+    evidence: Evidence = NO_EVIDENCE

@@ -10,7 +10,8 @@ from ..core.domain import BINARY, PROBABILITY
 from ..core.family import Family
 from ..core.functions import Functions, point
 from ..core.theory import Case, Exact, sample_mean
-from . import _trials
+from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
+from . import _pivots, _trials
 
 
 class Params(NamedTuple):
@@ -48,6 +49,10 @@ def _theory(case: Case) -> Exact | None:
     return Exact(0.5 - p + p**n / 2, p**n * (1 - p**n) / 4)
 
 
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    return {"p": _pivots.of_chance(at.n * at.params.p, at.n * (1 - at.params.p), alpha)}
+
+
 bernoulli = Family(
     "bernoulli",
     Params,
@@ -58,4 +63,7 @@ bernoulli = Family(
     mean=lambda p: p,
     variance=lambda p: p * (1 - p),
     theory=_theory,
+    uncertainty=Uncertainty(
+        lambda at: {(0, 0): _trials.unit(at.params.p)}, exact=_intervals, serves=mle_or_moments
+    ),
 )

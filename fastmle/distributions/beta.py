@@ -10,6 +10,8 @@ from ..core.domain import OPEN_UNIT, POSITIVE
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, inverse_gamma
+from ..core.uncertainty.records import PROFILE, Ends, Estimate, Triangle, Uncertainty
+from . import _pivots
 from ._incomplete import beta_cdf, beta_guess, log_beta_cdf, log_beta_weight
 from ._special import digamma_rest, trigamma_rest
 
@@ -63,6 +65,29 @@ def _theory(case: Case) -> Exact | None:
     return None
 
 
+def _information(at: Estimate) -> Triangle:
+    a, b = at.params
+    total = a + b
+    shared, bend = a / total * b, trigamma_rest(total) / total
+    own_a, own_b = a * (trigamma_rest(a) - a * bend), b * (trigamma_rest(b) - b * bend)
+    both = a * bend * b
+    determinant = shared * (own_a + own_b - 2 * both) + (own_a * own_b - both * both)
+    return {
+        (0, 0): shared + own_a,
+        (1, 0): -(shared + both),
+        (1, 1): shared + own_b,
+        PROFILE: determinant / (shared + own_b),
+    }
+
+
+def _has_pivot(at: Estimate) -> Floats:
+    return len(at.free) == 1 and (at.params.b if "a" in at.free else at.params.a) == 1
+
+
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    return {name: _pivots.of_rate(getattr(at.params, name), at.n, at.n, alpha) for name in at.free}
+
+
 beta = Family(
     "beta",
     Params,
@@ -74,4 +99,5 @@ beta = Family(
     mean=lambda a, b, limit: np.where(a == np.inf, limit, a / (a + b)),
     variance=lambda a, b, limit: np.where(a == np.inf, 0.0, a * b / (a + b) ** 2 / (a + b + 1)),
     theory=_theory,
+    uncertainty=Uncertainty(_information, exact=_intervals, has_pivot=_has_pivot),
 )

@@ -10,7 +10,8 @@ from ..core.domain import COUNTS, PROBABILITY
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
-from . import _trials
+from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
+from . import _pivots, _trials
 from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
 from ._special import log_binomial
 
@@ -55,6 +56,11 @@ def _theory(case: Case) -> Exact | None:
     return sample_mean(p * (1 - p) * (trials if case.target == "mean" else 1 / trials), case.n)
 
 
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    trials, p = at.n * at.kept[1, 1], at.params.p  # the kernel keeps the mean number of trials
+    return {"p": _pivots.of_chance(trials * p, trials * (1 - p), alpha)}
+
+
 binomial = Family(
     "binomial",
     Params,
@@ -66,4 +72,10 @@ binomial = Family(
     mean=lambda trials, p: trials * p,
     variance=lambda trials, p: trials * p * (1 - p),
     theory=_theory,
+    uncertainty=Uncertainty(
+        lambda at: {(1, 1): at.kept[1, 1] * _trials.unit(at.params.p)},
+        exact=_intervals,
+        serves=mle_or_moments,
+        needs_kernel=True,
+    ),
 )

@@ -10,6 +10,8 @@ from ..core.domain import NON_NEGATIVE, POSITIVE
 from ..core.family import Family
 from ..core.functions import Functions
 from ..core.theory import Case, Exact, sample_mean
+from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
+from . import _pivots
 from ._special import log_ratio
 from ._transforms import scaled
 
@@ -40,6 +42,10 @@ def _theory(case: Case) -> Exact | None:
     return None if case.sets or case.target == "variance" else sample_mean(scale * scale, case.n)
 
 
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    return {"scale": _pivots.of_scale(at.params.scale, at.n, at.n, alpha)}
+
+
 exponential = Family(
     "exponential",
     Params,
@@ -50,4 +56,5 @@ exponential = Family(
     mean=lambda scale: scale,
     variance=lambda scale: scale * scale,
     theory=_theory,
+    uncertainty=Uncertainty(lambda at: {(0, 0): 1.0}, exact=_intervals, serves=mle_or_moments),
 )

@@ -10,6 +10,8 @@ from ..core.domain import POSITIVE
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
+from ..core.uncertainty.records import PROFILE, Ends, Estimate, Triangle, Uncertainty
+from . import _pivots
 from ._incomplete import gamma_cdf, gamma_sf, log_gamma_tail, log_gamma_weight
 from ._special import digamma_rest, log_ratio, special, trigamma_rest
 
@@ -63,6 +65,19 @@ def _theory(case: Case) -> Exact | None:
     return None
 
 
+def _information(at: Estimate) -> Triangle:
+    shape = at.params.shape
+    if "shape" not in at.free:
+        return {(1, 1): shape}
+    profile = shape * trigamma_rest(shape)
+    return {(0, 0): shape + profile, (1, 0): shape, (1, 1): shape, PROFILE: profile}
+
+
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    terms = at.n * at.params.shape
+    return {"scale": _pivots.of_scale(at.params.scale, terms, terms, alpha)}
+
+
 gamma = Family(
     "gamma",
     Params,
@@ -74,4 +89,10 @@ gamma = Family(
     mean=lambda shape, scale, limit: np.where(shape == np.inf, limit, shape * scale),
     variance=lambda shape, scale, limit: np.where(shape == np.inf, 0.0, shape * scale * scale),
     theory=_theory,
+    uncertainty=Uncertainty(
+        _information,
+        exact=_intervals,
+        has_pivot=lambda at: "shape" not in at.free,
+        serves=lambda method, free: method == "mle" or "shape" not in free,
+    ),
 )

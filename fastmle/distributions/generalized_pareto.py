@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.domain import NON_NEGATIVE, POSITIVE, REAL, Domain
 from ..core.family import Family
+from ..core.uncertainty.records import Uncertainty
 from ._extremes import TERRAIN, generalized, upper_end
 from ._special import log_ratio
 from ._transforms import scaled
@@ -49,4 +50,5 @@ generalized_pareto = Family(
     variance=lambda shape, scale: np.where(
         shape >= 0.5, np.inf, (scale / (1 - shape)) ** 2 / (1 - 2 * shape)
     ),
+    uncertainty=Uncertainty(regular=lambda at: at.params.shape > -0.5),
 )

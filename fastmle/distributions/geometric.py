@@ -10,7 +10,8 @@ from ..core.domain import Domain
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
-from . import _trials
+from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
+from . import _pivots, _trials
 
 
 class Params(NamedTuple):
@@ -48,6 +49,11 @@ def _theory(case: Case) -> Exact | None:
     return None if case.sets or case.target != "mean" else sample_mean((1 - p) / p / p, case.n)
 
 
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    failures = at.n * ((1 - at.params.p) / at.params.p)
+    return {"p": _pivots.of_chance(at.n, failures, alpha, ends_on_success=True)}
+
+
 geometric = Family(
     "geometric",
     Params,
@@ -58,4 +64,7 @@ geometric = Family(
     mean=lambda p: 1 / p,
     variance=lambda p: (1 - p) / p / p,
     theory=_theory,
+    uncertainty=Uncertainty(
+        lambda at: {(0, 0): 1 - at.params.p}, exact=_intervals, serves=mle_or_moments
+    ),
 )

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL, Domain
 from ..core.family import Family
+from ..core.uncertainty.records import Uncertainty
 from ._extremes import TERRAIN, generalized, upper_end
 from ._special import compiled
 from ._transforms import location_scale
@@ -63,4 +64,5 @@ gev = Family(
     terrain=TERRAIN,
     mean=_mean,
     variance=_variance,
+    uncertainty=Uncertainty(regular=lambda at: at.params.shape > -0.5),
 )

@@ -1,6 +1,7 @@
 """The hypergeometric family."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,9 +14,12 @@ from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Functions, point
 from ..core.options import Errors
-from ..core.status import DataError
+from ..core.status import DataError, Status
 from ..core.theory import Case, Exact, sample_mean
+from ..core.uncertainty.records import Ends, Estimate, Triangle, Uncertainty
+from ..core.uncertainty.wald import once_each
 from ._special import log_ratio
+from ._urn import marked_ends, population_ends
 
 
 class Params(NamedTuple):
@@ -115,6 +119,28 @@ def _scipy(fit: Fit[Params]) -> tuple[str, dict[str, Any]]:
     }
 
 
+def _root(at: Estimate) -> Triangle:
+    (size, marked), (hits,), n = at.params, at.kept.values(), at.n
+    if at.method == "chapman":
+        variance = (marked + 1) * (n + 1) * (marked - hits) * (n - hits) / (hits + 2)
+        # It vanishes if every marked object was drawn, which settles nothing.
+        return {(0, 0): np.where(variance > 0, np.sqrt(variance) / (hits + 1), np.nan)}
+    share = np.sqrt(hits * (n - hits) / n * (size - n) / np.maximum(size - 1, 1))
+    if "marked" in at.free:
+        return {(1, 1): size * share / n}
+    return {(0, 0): np.where(share > 0, size * share / hits, np.nan)}
+
+
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    (name,), (hits,), fitted = at.free, at.kept.values(), at.status < Status.NO_MLE
+    known = at.params.population if name == "marked" else at.params.marked
+    ends = marked_ends if name == "marked" else population_ends
+    # A search needs counts that are possible, also where its answer is not used.
+    counts = [np.atleast_1d(np.where(fitted, each, 1.0)) for each in (hits, np.rint(at.n), known)]
+    low, high = once_each(partial(ends, tail=alpha / 2), *counts)
+    return {name: (low, high)}
+
+
 hypergeometric = Hypergeometric(
     "hypergeometric",
     Params,
@@ -129,4 +155,7 @@ hypergeometric = Hypergeometric(
     variance=lambda population, marked: marked / population * (1 - marked / population),
     theory=_theory,
     drawn_from="population",
+    uncertainty=Uncertainty(
+        root=_root, exact=_intervals, serves=lambda method, free: True, needs_kernel=True
+    ),
 )

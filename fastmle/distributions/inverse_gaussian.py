@@ -10,6 +10,8 @@ from ..core.domain import POSITIVE
 from ..core.family import Family
 from ..core.functions import Array, Functions, fill, point
 from ..core.theory import Case, Exact, inverse_gamma, sample_mean
+from ..core.uncertainty.records import Ends, Estimate, Uncertainty
+from . import _pivots
 from ._quadrature import DECAY, average
 from ._special import special
 
@@ -121,6 +123,16 @@ def _theory(case: Case) -> Exact | None:
     return None
 
 
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    (mean, shape), free = at.params, ("mean" in at.free, "shape" in at.free)
+    # The estimate over the truth, less 1, behaves like the error of a normal mean.
+    (_, reach), _ = _pivots.of_normal(0.0, np.sqrt(mean / shape), at.n, free, alpha)
+    return {
+        "mean": (mean / (1 + reach), mean / np.maximum(1 - reach, 0)),
+        "shape": _pivots.of_rate(shape, at.n / 2, (at.n - free[0]) / 2, alpha),
+    }
+
+
 inverse_gaussian = Family(
     "inverse_gaussian",
     Params,
@@ -134,4 +146,9 @@ inverse_gaussian = Family(
     mean=lambda mean, shape: mean,
     variance=lambda mean, shape: mean * (mean / shape) * mean,
     theory=_theory,
+    uncertainty=Uncertainty(
+        lambda at: {(0, 0): at.params.shape / at.params.mean, (1, 1): 0.5},
+        exact=_intervals,
+        serves=lambda method, free: method == "mle" or "shape" not in free,
+    ),
 )

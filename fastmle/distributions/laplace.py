@@ -10,6 +10,7 @@ from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
 from ..core.functions import Array, Functions
 from ..core.general.terrain import Terrain
+from ..core.uncertainty.records import Estimate, Uncertainty
 from ._kinked import solve_laplace
 from ._transforms import location_scale
 
@@ -45,6 +46,12 @@ STANDARD = Functions(
     standard=Standard(lambda z: Slopes(-np.sign(z), np.zeros_like(z)), _hazard),
 )
 
+
+def _widening(at: Estimate) -> dict[str, Floats]:
+    """The density's peak is a cusp, so the variance of the median has a term in n^(-3/2)."""
+    return {"loc": np.sqrt(1 + np.sqrt(8 / np.pi / at.n))}
+
+
 laplace = Family(
     "laplace",
     Params,
@@ -57,4 +64,7 @@ laplace = Family(
     summarizes=False,
     ties={"loc": None},
     terrain=Terrain(kinked=solve_laplace),
+    uncertainty=Uncertainty(
+        lambda at: {(0, 0): 1.0, (1, 1): 1.0}, kinks=("loc",), widening=_widening
+    ),
 )

@@ -8,10 +8,12 @@ from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
 from ..core.theory import Case, Exact, root_chi_squared, sample_mean
+from ..core.uncertainty.records import Ends, Estimate, Uncertainty
+from . import _pivots
 from ._chain import LOCATION_SCALE
 from ._special import log_less
 from ._transforms import transformed
-from .normal import STANDARD
+from .normal import STANDARD, information
 
 
 class Params(NamedTuple):
@@ -44,6 +46,11 @@ def _theory(case: Case) -> Exact | None:
     return sample_mean(sigma * sigma, n) if case.target == "mu" else None
 
 
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    (mu, sigma), free = at.params, ("mu" in at.free, "sigma" in at.free)
+    return dict(zip(Params._fields, _pivots.of_normal(mu, sigma, at.n, free, alpha), strict=True))
+
+
 lognormal = Family(
     "lognormal",
     Params,
@@ -54,4 +61,5 @@ lognormal = Family(
     mean=lambda mu, sigma: np.exp(mu + sigma**2 / 2),
     variance=lambda mu, sigma: np.expm1(sigma**2) * np.exp(2 * mu + sigma**2),
     theory=_theory,
+    uncertainty=Uncertainty(information, exact=_intervals),
 )

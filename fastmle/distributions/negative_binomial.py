@@ -12,7 +12,8 @@ from ..core.fit import Fit
 from ..core.functions import Array, Functions, Limit, point
 from ..core.general.terrain import Beyond, Terrain
 from ..core.theory import Case, Exact, sample_mean
-from . import _trials
+from ..core.uncertainty.records import Ends, Estimate, Uncertainty
+from . import _pivots, _trials
 from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
 from ._special import digamma_rest, log_binomial, log_ratio, trigamma_rest
 from .poisson import FUNCTIONS as POISSON
@@ -93,6 +94,12 @@ def _theory(case: Case) -> Exact | None:
     return None
 
 
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    shape, p = at.params
+    failures = at.n * at.kept[1, 1] / p
+    return {"p": _pivots.of_chance(at.n * shape, failures, alpha, ends_on_success=True)}
+
+
 negative_binomial = Family(
     "negative_binomial",
     Params,
@@ -106,4 +113,9 @@ negative_binomial = Family(
     variance=lambda shape, p, rate: np.where(shape == np.inf, rate, shape * (1 - p) / p / p),
     theory=_theory,
     terrain=Terrain(restarts=[{"shape": 3.0}], beyond=Beyond(poisson, {"p": 1 - 1e-5})),
+    uncertainty=Uncertainty(
+        exact=_intervals,
+        has_pivot=lambda at: "shape" not in at.free,
+        serves=lambda method, free: method == "mle" or "shape" not in free,
+    ),
 )

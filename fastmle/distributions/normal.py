@@ -10,6 +10,8 @@ from ..core.domain import POSITIVE, REAL
 from ..core.family import Family
 from ..core.functions import Functions
 from ..core.theory import Case, Exact, root_chi_squared, sample_mean
+from ..core.uncertainty.records import Ends, Estimate, Triangle, Uncertainty
+from . import _pivots
 from ._special import special
 from ._transforms import location_scale
 
@@ -57,6 +59,17 @@ def _theory(case: Case) -> Exact | None:
     return Exact((freedom - divisor) * share, 2 * freedom * share * share)
 
 
+def information(_at: Estimate) -> Triangle:
+    return {(0, 0): 1.0, (1, 1): 2.0}
+
+
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    (loc, scale), free = at.params, ("loc" in at.free, "scale" in at.free)
+    if at.method == "bessel" and all(free):
+        scale = scale * np.sqrt(1 - 1 / at.n)
+    return dict(zip(Params._fields, _pivots.of_normal(loc, scale, at.n, free, alpha), strict=True))
+
+
 normal = Family(
     "normal",
     Params,
@@ -67,4 +80,5 @@ normal = Family(
     mean=lambda loc, scale: loc,
     variance=lambda loc, scale: scale * scale,
     theory=_theory,
+    uncertainty=Uncertainty(information, exact=_intervals, serves=lambda method, free: True),
 )

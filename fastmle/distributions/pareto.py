@@ -9,6 +9,8 @@ from ..core.domain import POSITIVE, Domain
 from ..core.family import Family
 from ..core.general.terrain import Terrain
 from ..core.theory import Case, Exact, RatioLaw, inverse_gamma, over
+from ..core.uncertainty.records import Ends, Estimate, Triangle, Uncertainty
+from . import _pivots
 from ._kinked import solve_pareto
 from ._transforms import log_location_scale
 from .exponential import STANDARD
@@ -54,6 +56,35 @@ def _ratio_law(tested: set[str], free: set[str], slopes: object) -> RatioLaw | N
     return RatioLaw(3) if "shape" in tested else RatioLaw(2, lost=len(free) - 1)
 
 
+def _terms(at: Estimate) -> Floats:
+    """Return how many exponential terms the estimate of the shape rests on."""
+    return at.n - (len(at.free) == 2)
+
+
+def _root(at: Estimate) -> Triangle:
+    """The two estimates are independent."""
+    n, steep = at.n, at.n * at.params.shape
+    spare = np.maximum(steep - 2, 0)
+    if at.method == "mle":
+        return {(0, 0): 1 / np.sqrt(n), (1, 1): np.sqrt(steep / spare) / abs(steep - 1)}
+    return {
+        (0, 0): 1 / np.sqrt(np.maximum(_terms(at) - 2, 0)),
+        (1, 1): np.sqrt(n / _terms(at) / steep) / np.sqrt(spare),
+    }
+
+
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    (shape, least), n, terms = at.params, at.n, _terms(at)
+    if at.method == "unbiased":
+        shape = shape * (n / (terms - 1)) if "shape" in at.free else shape
+        least = least / (1 - 1 / (terms * shape))
+    gap = np.expm1(-np.log(alpha) / terms) if "shape" in at.free else -np.log(alpha) / n
+    return {
+        "shape": _pivots.of_rate(shape, n, terms, alpha),
+        "scale": (least * np.exp(-gap / shape), least),
+    }
+
+
 pareto = Family(
     "pareto",
     Params,
@@ -70,4 +101,10 @@ pareto = Family(
     theory=_theory,
     terrain=Terrain(kinked=solve_pareto),
     ratio_law=_ratio_law,
+    uncertainty=Uncertainty(
+        root=_root,
+        exact=_intervals,
+        serves=lambda method, free: method != "moments",
+        kinks=("scale",),
+    ),
 )

@@ -10,6 +10,8 @@ from ..core.domain import COUNTS, NON_NEGATIVE
 from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
+from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
+from . import _pivots
 from ._incomplete import gamma_cdf, gamma_sf, log_gamma_tail, skewed_guess
 from ._special import log_poisson
 
@@ -51,6 +53,12 @@ def _theory(case: Case) -> Exact | None:
     return Exact(0.0, rate / n + 2 * rate * rate / (n - 1)) if n > 1 else None
 
 
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    total = _pivots.as_count(at.n * at.params.rate)
+    low, high = _pivots.gamma_ends(total, alpha)[0], _pivots.gamma_ends(total + 1, alpha)[1]
+    return {"rate": (np.where(total == 0, 0.0, low) / at.n, high / at.n)}
+
+
 poisson = Family(
     "poisson",
     Params,
@@ -61,4 +69,7 @@ poisson = Family(
     mean=lambda rate: rate,
     variance=lambda rate: rate,
     theory=_theory,
+    uncertainty=Uncertainty(
+        lambda at: {(0, 0): at.params.rate}, exact=_intervals, serves=mle_or_moments
+    ),
 )

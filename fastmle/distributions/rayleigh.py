@@ -10,6 +10,8 @@ from ..core.domain import POSITIVE
 from ..core.family import Family
 from ..core.functions import Array, Functions
 from ..core.theory import Case, Exact, root_chi_squared, sample_mean
+from ..core.uncertainty.records import Ends, Estimate, Uncertainty
+from . import _pivots
 from ._special import log_ratio, special
 
 
@@ -59,6 +61,10 @@ def _theory(case: Case) -> Exact | None:
     return root_chi_squared(scale, 2 * case.n, 2 * case.n)
 
 
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    return {"scale": _pivots.of_scale(at.params.scale, at.n, at.n, alpha, 0.5)}
+
+
 rayleigh = Family(
     "rayleigh",
     Params,
@@ -69,4 +75,5 @@ rayleigh = Family(
     mean=lambda scale: scale * np.sqrt(np.pi / 2),
     variance=lambda scale: (2 - np.pi / 2) * scale * scale,
     theory=_theory,
+    uncertainty=Uncertainty(lambda at: {(0, 0): 4.0}, exact=_intervals),
 )

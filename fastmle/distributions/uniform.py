@@ -12,9 +12,11 @@ from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.general.terrain import Terrain
 from ..core.theory import Case, Exact, RatioLaw, sample_mean
+from ..core.uncertainty.records import Ends, Estimate, Triangle, Uncertainty
+from ..core.uncertainty.wald import once_each
 from ._chain import LOCATION_SCALE, chained
 from ._kinked import solve_uniform
-from ._special import log_ratio
+from ._special import log_ratio, special
 
 
 class Params(NamedTuple):
@@ -95,6 +97,39 @@ def _ratio_law(tested: set[str], free: set[str], slopes: Any) -> RatioLaw:
     return RatioLaw(4 if both else 2, lost=len(free) - 1)
 
 
+def _root(at: Estimate) -> Triangle:
+    n, unbiased = at.n, at.method == "unbiased"
+    size = 1 / (n + 1) / np.sqrt(n + 2)
+    if "scale" not in at.free:
+        return {(0, 0): size * np.sqrt((n + 1) / 2)}
+    if "loc" not in at.free:
+        return {(1, 1): size * np.sqrt(n) * (1 + unbiased / n)}
+    if unbiased:
+        size = size * np.sqrt((n + 1) / (n - 1))
+        first = size * np.sqrt(n)
+        return {(0, 0): first, (1, 0): -first * (1 + 1 / n), (1, 1): first * np.sqrt(1 - 1 / n / n)}
+    first = size * np.sqrt(n)
+    return {(0, 0): first, (1, 0): first * (1 / n - 1), (1, 1): first * np.sqrt(1 - 1 / n / n)}
+
+
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    """The shortest ones, which end at the data."""
+    (loc, span), n, unbiased = at.params, at.n, at.method == "unbiased"
+    if "scale" not in at.free:
+        reach = span * (-np.expm1(np.log(alpha) / n) / 2)
+        return {"loc": (loc - reach, loc + reach)}
+    if "loc" not in at.free:
+        span = span / (1 + unbiased / n)
+        return {"scale": (span, span * alpha ** (-1 / n))}
+    if unbiased:
+        loc, span = loc + span / (n + 1), span * ((n - 1) / (n + 1))
+    share = once_each(lambda n: special.betaincinv(n - 1, 2, alpha), n)
+    return {
+        "loc": (loc - span * np.expm1(-np.log(alpha) / (n - 1)), loc),
+        "scale": (span, span / share),
+    }
+
+
 uniform = Family(
     "uniform",
     Params,
@@ -111,4 +146,10 @@ uniform = Family(
     theory=_theory,
     terrain=Terrain(kinked=solve_uniform),
     ratio_law=_ratio_law,
+    uncertainty=Uncertainty(
+        root=_root,
+        exact=_intervals,
+        serves=lambda method, free: method in ("mle", "unbiased"),
+        kinks=("loc", "scale"),
+    ),
 )

@@ -9,6 +9,7 @@ from ..core.derivatives import Derivatives, Jet
 from ..core.domain import NON_NEGATIVE, REAL
 from ..core.family import Family
 from ..core.functions import Array, Functions, Limit
+from ..core.uncertainty.records import Estimate, Triangle, Uncertainty, mle_or_moments
 from ._quadrature import DECAY, average
 from ._special import special, turn
 
@@ -70,15 +71,19 @@ def _side(x: Array, loc: Array) -> Array:
     return np.where(turn(0.0, x) == loc, 0, _deviation(x, loc))
 
 
-def _density(x: Array, loc: Array, kappa: Array) -> Jet:
-    deviation = turn(loc, x)
-    # kappa (1 - A) and kappa^2 dA / dkappa for the mean cosine A; their series where they cancel.
+def _falls(kappa: Array) -> tuple[Array, Array]:
+    """Return kappa (1 - A) and kappa^2 dA / dkappa, for the mean cosine A."""
     resultant = special.i1e(kappa) / special.i0e(kappa)
     spread = kappa * (1 - resultant)
     bend = kappa * (spread * (1 + resultant) - resultant)
-    large = kappa > 500
+    large = kappa > 500  # where they cancel, and their series take over
     spread = np.where(large, np.polyval([13 / 32, 25 / 128, 1 / 8, 1 / 8, 0.5], 1 / kappa), spread)
     bend = np.where(large, np.polyval([65 / 32, 25 / 32, 3 / 8, 1 / 4, 0.5], 1 / kappa), bend)
+    return spread, bend
+
+
+def _density(x: Array, loc: Array, kappa: Array) -> Jet:
+    deviation, (spread, bend) = turn(loc, x), _falls(kappa)
     pull, loss = kappa * np.sin(deviation), 2 * kappa * np.sin(deviation / 2) ** 2
     return Jet({0: pull, 1: spread - loss}, {(0, 0): loss - kappa, (1, 0): pull, (1, 1): -bend})
 
@@ -114,6 +119,15 @@ def _variance(loc: Floats, kappa: Floats) -> Floats:
     return np.where(kappa == np.inf, 0, 2 * share * arc * arc)
 
 
+def _information(at: Estimate) -> Triangle:
+    kappa = at.params.kappa
+    if "kappa" in at.free:
+        spread, bend = _falls(kappa)
+        return {(0, 0): kappa - spread, (1, 1): bend}
+    # Kappa times the mean cosine, which the log-likelihood holds.
+    return {(0, 0): kappa + (at.loglik / at.n + np.log(2 * np.pi * special.i0e(kappa)))}
+
+
 von_mises = Family(
     "von_mises",
     Params,
@@ -125,4 +139,5 @@ von_mises = Family(
     variance=_variance,
     angles=("loc", "mean"),
     ties={"loc": None},
+    uncertainty=Uncertainty(_information, serves=mle_or_moments),
 )

@@ -9,6 +9,8 @@ from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE
 from ..core.family import Family
 from ..core.functions import Functions
+from ..core.uncertainty.records import Ends, Estimate, Uncertainty
+from . import _pivots
 from ._special import compiled, special
 from ._transforms import log_location_scale
 
@@ -49,6 +51,10 @@ def _variance(shape: Floats, scale: Floats) -> Floats:
     return _mean(shape, scale) ** 2 * np.expm1(variation)
 
 
+def _intervals(at: Estimate, alpha: float) -> Ends:
+    return {"scale": _pivots.of_scale(at.params.scale, at.n, at.n, alpha, 1 / at.params.shape)}
+
+
 weibull = Family(
     "weibull",
     Params,
@@ -59,4 +65,5 @@ weibull = Family(
     summarizes=False,
     mean=_mean,
     variance=_variance,
+    uncertainty=Uncertainty(exact=_intervals, has_pivot=lambda at: "shape" not in at.free),
 )

@@ -2,6 +2,7 @@
 
 cdef enum:
     MAX_PARAMETERS = 3
+    MAX_ENTRIES = 6  # of the lower triangle of a matrix over the parameters
 
 cdef enum:
     # The values of fastmle.Status.
@@ -39,6 +40,8 @@ cdef struct Fitting:
     vec limit  # with the log-likelihood: what a family at the boundary needs beyond `params`
     vec[MAX_PARAMETERS] lowest  # the ends of the set of maximizers, where NOT_UNIQUE
     vec[MAX_PARAMETERS] highest
+    vec[MAX_ENTRIES] information  # see `inform`
+    vec rival  # set by the driver: the `loglik` of the runner-up of the finite sets
 
 
 ctypedef unsigned (*Needs)(const Request* request) noexcept nogil
@@ -79,6 +82,23 @@ cdef inline bint is_free(const Request* request, int parameter) noexcept nogil:
 
 cdef inline bint both_free(const Request* request) noexcept nogil:
     return request.free == 3
+
+
+cdef inline int entry_of(int i, int j) noexcept nogil:
+    return i * (i + 1) // 2 + j if j <= i else j * (j + 1) // 2 + i
+
+
+cdef inline bint is_informing(const Request* request) noexcept nogil:
+    return request.loglik and request.method == MLE and request.free
+
+
+cdef inline void inform(Fitting* fit, int i, int j, vec value) noexcept nogil:
+    """Keep an entry of the observed information, for a family that has no formula for it.
+
+    It is per unit of weight, and in the units of the family's `Derivatives`. Only the entries of
+    two free parameters are read, and only along with the log-likelihood.
+    """
+    fit.information[entry_of(i, j)] = value
 
 
 cdef inline void mark(Fitting* fit, mask where, int status) noexcept nogil:

@@ -13,6 +13,10 @@ cdef struct Outputs:
     Column n
     Column loglik
     Column limit
+    Column rival
+    int entries
+    int[MAX_ENTRIES] places  # in `Fitting.information`
+    Column[MAX_ENTRIES] information
     int8_t* status  # starts as zeros
 
 
@@ -116,6 +120,11 @@ cdef inline void write_fit(
         write_column(&out.limit, first, lanes, fit.limit)
     if out.n.data != NULL:
         write_column(&out.n, first, lanes, data.count)
+    if recipe.choice_count and out.rival.data != NULL:
+        write_column(&out.rival, first, lanes, fit.rival * data.count)
+    if recipe.request.loglik:
+        for k in range(out.entries):
+            write_column(&out.information[k], first, lanes, fit.information[out.places[k]])
     if out.status != NULL:
         for k in range(recipe.parameters):
             if out.lowest[k].data != NULL:
@@ -219,6 +228,14 @@ cdef class Job:
         set_columns(&self.outputs.limit, [limit])
         if status is not None:
             self.outputs.status = <int8_t*>cnp.PyArray_DATA(status)
+
+    def inform_into(self, dict information, rival):
+        self.arrays += [information, rival]
+        set_columns(self.outputs.information, information.values())
+        set_columns(&self.outputs.rival, [rival])
+        self.outputs.entries = len(information)
+        for k, (row, column) in enumerate(information):
+            self.outputs.places[k] = entry_of(row, column)
 
     def summarize_into(self, fields):
         self.arrays.append(fields)

@@ -103,7 +103,7 @@ cdef void choose(const Summary* data, const Recipe* recipe, Fitting* best) noexc
     cdef vec unreached = vec(-INFINITY)
     start.unreached = unreached
     best.status = vec(<double>INVALID)
-    best.loglik = vec(-INFINITY)
+    best.loglik = best.rival = vec(-INFINITY)
     for choice in range(recipe.choice_count):
         trial = start
         for k in range(recipe.parameters):
@@ -128,6 +128,11 @@ cdef void choose(const Summary* data, const Recipe* recipe, Fitting* best) noexc
                 select(better, highest_of(&trial, k), best.highest[k]),
             )
             best.params[k] = select(better | tied, trial.params[k], best.params[k])
+        for k in range(MAX_ENTRIES):
+            best.information[k] = select(better, trial.information[k], best.information[k])
+        best.rival = larger(
+            best.rival, smaller(best.loglik, select(usable, trial.loglik, trial.unreached))
+        )
         best.loglik = select(better | tied, trial.loglik, best.loglik)
         best.limit = select(better | tied, trial.limit, best.limit)
         mark(best, (best.status == <double>INVALID) & (trial.status != <double>INVALID), NO_MLE)
@@ -195,6 +200,7 @@ cdef class Plan:
     cdef object result_type
     cdef object choices
     cdef readonly unsigned needs
+    cdef public tuple entries  # the (row, column) of each entry of the information to report
 
     def __init__(
         self,
@@ -211,6 +217,7 @@ cdef class Plan:
         self.names = tuple(domains)
         self.result_type = result_type
         self.recipe.per_value = self.names.index(per_value) if per_value else -1
+        self.entries = ()
         self.recipe.request = Request(method, 0, loglik)
         for k, name in enumerate(self.names):
             self.recipe.domains[k] = support_of(domains[name])
@@ -226,6 +233,7 @@ cdef class Plan:
         """Return a plan that picks `names` from the rows of a C-ordered float64 matrix."""
         cdef Plan plan = Plan.__new__(Plan)
         plan.recipe = self.recipe
+        plan.entries = self.entries
         plan.choices = choices
         plan.recipe.choices = <const double*>cnp.PyArray_DATA(choices)
         plan.recipe.choice_count = len(choices)
@@ -236,6 +244,6 @@ cdef class Plan:
     def quick(self, x, dict known):
         """Fit one short sample at the least cost, or return None if anything is out of the way.
 
-        The result is the parameters, or (parameters, n, loglik, status, limit).
+        The result is the parameters, or (parameters, n, loglik, status, limit, information).
         """
         return fit_quickly(self, x, known)

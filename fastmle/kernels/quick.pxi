@@ -83,10 +83,14 @@ cdef object fit_quickly(Plan plan, object x, dict known):
         return params
     if status == NOT_UNIQUE:
         return None
+    information = {}
+    for key in plan.entries:
+        information[key] = float64_scalar(fit.information[entry_of(key[0], key[1])].get(0))
     return (
         params,
         float64_scalar(n.get(0)),
         float64_scalar(fit.loglik.get(0)),
         status,
         float64_scalar(fit.limit.get(0)),
+        information,
     )

@@ -7,7 +7,9 @@ import numpy as np
 from ..arrays import unwrap
 from ..constraints import attach_trials
 from ..diagnosis import check_not_empty, explain
+from ..functions import Array
 from ..groups import as_samples
+from ..layout import is_incomplete
 from ..options import Options
 from ..restriction import Restriction
 from ..results import Results
@@ -16,6 +18,7 @@ from ..threads import spread
 from .objective import BATCH, Objective
 from .solution import Box, Mask, Solution, part, put
 from .solve import solve
+from .terms import Index
 
 # What a value costs, counted in the values of a kernel: a thread takes a few batches at a time.
 _COST = 16
@@ -27,6 +30,7 @@ class GeneralFit:
     def __init__(self, restriction: Restriction, x: object, options: Options) -> None:
         self.restriction, self.family = restriction, restriction.family
         self.samples = samples = as_samples(x, options)
+        self.complete = not is_incomplete(x, options)
         self.known = restriction.known_by_sample(samples.grid)
         self.by_value: tuple[str, ...] = ()
         name, domains = self.family.per_value, self.family.domains
@@ -64,7 +68,7 @@ class GeneralFit:
             if len(rows := np.flatnonzero(unsure[start:stop])):
                 box, own = part(self._box(chosen, start, stop), rows), part(best, start + rows)
                 hint = np.where(own.usable, own.params, np.nan)
-                found = solve(self._objective(start, stop), rows, box, hint)
+                found = _informed(self._objective(start, stop), rows, box, hint)
                 stands = own.usable & ((own.loglik == np.inf) | own.ties(found, 1e-11))
                 own.take(~stands, found)
                 put(best, start + rows, own)
@@ -81,7 +85,7 @@ class GeneralFit:
             n[start:stop] = objective.n
             for chosen in restriction.combinations():
                 box = self._box(chosen, start, stop)
-                own.choose(solve(objective, np.arange(stop - start), box))
+                own.choose(_informed(objective, np.arange(stop - start), box))
 
         self._in_batches(task)
         if samples.options.errors == "raise" and (invalid := best.status == Status.INVALID).any():
@@ -95,4 +99,16 @@ class GeneralFit:
             for name, value in restriction.known.items()
         }
         total = unwrap(n.reshape(grid.shape))
-        return restriction.results(best, known, total, samples.lineup(self.by_value), warns=warns)
+        lineup = samples.lineup(self.by_value)
+        return restriction.results(best, known, total, lineup, self.complete, warns=warns)
+
+
+def _informed(objective: Objective, rows: Index, box: Box, hint: Array | None = None) -> Solution:
+    """Solve, and keep the information at each unique maximum."""
+    found = solve(objective, rows, box, hint)
+    wanted = np.flatnonzero(~box.pinned.all(axis=1)).tolist()
+    if wanted and (unique := found.status == Status.OK).any():
+        points, own = found.params[:, unique], rows[unique]
+        bend = objective.evaluate(points, own, wanted, workers=objective.workers).bend
+        found.information[..., unique] = -bend / objective.n[own]
+    return found

@@ -51,13 +51,18 @@ class Solution(NamedTuple):
     lowest: Array
     """With `highest`, the ends of the set of maximizers."""
     highest: Array
+    information: Array
+    """(parameters, parameters, samples): the lower triangle holds `Evidence.information`."""
+    rival: Array
+    """The log-likelihood of the runner-up of the finite sets."""
 
     @classmethod
     def at(cls, params: Array, loglik: Any, status: Any, limit: Any = 0.0) -> "Solution":
         """Return a solution of its own arrays, with one maximizer for each sample."""
         count = params.shape[1]
         members = np.full(count, loglik), np.full(count, status, np.int8), np.full(count, limit)
-        return cls(params.copy(), *members, params.copy(), params.copy())
+        information, rival = np.full((len(params), *params.shape), np.nan), np.full(count, -np.inf)
+        return cls(params.copy(), *members, params.copy(), params.copy(), information, rival)
 
     @classmethod
     def none(cls, shape: tuple[int, ...]) -> "Solution":
@@ -85,6 +90,8 @@ class Solution(NamedTuple):
         tied = self.usable & other.usable & self.ties(other, 2e-15)
         lowest = np.minimum(self.lowest[:, tied], other.lowest[:, tied])
         highest = np.maximum(self.highest[:, tied], other.highest[:, tied])
+        rival = np.fmax(self.rival, np.minimum(self.loglik, other.loglik))
         self.take(tied | (other.loglik > self.loglik) | (self.status == Status.INVALID), other)
+        self.rival[:] = rival
         self.lowest[:, tied], self.highest[:, tied] = lowest, highest
         self.status[tied], self.status[lost] = Status.NOT_UNIQUE, Status.NOT_CONVERGED

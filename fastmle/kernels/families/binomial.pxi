@@ -9,6 +9,7 @@ cdef inline void solve_binomial(const Summary* data, Fitting* fit) noexcept nogi
         fit.loglik = data.binomial_peak
     if is_free(&fit.request, 1):
         fit.params[1] = successes / (successes + data.failures)
+        inform(fit, 1, 1, successes + data.failures)  # the formula in Python needs the trials
         mark(fit, (successes == 0.0) | (data.failures == 0.0), BOUNDARY)
         mark(fit, (successes == 0.0) & (data.failures == 0.0), NO_MLE)
     elif fit.request.loglik:

@@ -75,6 +75,16 @@ cdef inline vec log_mass_near(const Tilt* tilt, vec rate) noexcept nogil:
     )
 
 
+cdef Bends bends_near(const Tilt* tilt, const Line* line, vec mass) noexcept nogil:
+    """As `log_mass_near`, for the information, given the mean of exp(-z) there."""
+    cdef vec ratio = line.rate / tilt.rate
+    cdef vec step = ratio - 1.0
+    cdef vec mean = ratio * (tilt.mean - step * (tilt.variance - 0.5 * step * tilt.third))
+    cdef vec variance = ratio * ratio * (tilt.variance - step * tilt.third)
+    mean = mean + (line.rate * line.low - line.shift)
+    return Bends(mass, -mass * mean, 1.0 + mass * (variance + mean * mean))
+
+
 cdef struct RateSearch:
     const View* view
     const Line* line
@@ -101,7 +111,7 @@ cdef Tangent gumbel_equation(vec rate, mask active, void* context) noexcept nogi
 
 cdef void solve_gumbel_line(const View* view, mask where, Fitting* fit, Line* line) noexcept nogil:
     cdef RateSearch search
-    cdef vec start, square
+    cdef vec start, square, mass
     if not line.free_rate:
         line.shift = line.rate * line.low - tilt_at(view, line.low, line.rate, where).log_mass
         return
@@ -125,7 +135,9 @@ cdef void solve_gumbel_line(const View* view, mask where, Fitting* fit, Line* li
         line.shift = -log_mass
     if fit.request.loglik:
         line.loglik = log(line.rate) - line.rate * line.mean
-        line.loglik = line.loglik - (1.0 + log_mass if line.free_shift else exp(log_mass))
+        mass = vec(1.0) if line.free_shift else exp(log_mass)
+        line.loglik = line.loglik - (1.0 + log_mass if line.free_shift else mass)
+        line.bends = bends_near(&search.last, line, mass)
 
 
 cdef vec gumbel_anchor(const Summary* data, const Fitting* _fit, bint of_logs) noexcept nogil:

@@ -71,6 +71,9 @@ cdef inline void solve_hypergeometric(const Summary* data, Fitting* fit) noexcep
         fit_population(hits, draws, fit)
     elif is_free(&fit.request, 1):
         fit_marked(hits, draws, fit)
+    # The formulas in Python need the count itself, which rounding has taken out of the estimate.
+    inform(fit, 0, 0, hits)
+    inform(fit, 1, 1, hits)
     cdef vec population = fit.params[0], marked = fit.params[1]
     if fit.request.loglik:
         fit.loglik = select(

@@ -2,6 +2,13 @@
 # A family solves on a view u of the data, for z = rate * u - shift.
 
 
+cdef struct Bends:
+    # The information at a maximum, in the location over the scale and in ln(rate).
+    vec location
+    vec both
+    vec rate
+
+
 cdef struct Line:
     bint free_shift  # otherwise the view is about the location, and the shift is 0
     bint free_rate
@@ -12,6 +19,7 @@ cdef struct Line:
     vec rate
     vec shift
     vec loglik  # the mean log-density of the view; set if the rate is free
+    Bends bends
 
 
 ctypedef void (*LineSolver)(const View* view, mask where, Fitting* fit, Line* line) noexcept nogil
@@ -22,6 +30,31 @@ cdef struct Standard:
     LineSolver solve
     Anchor anchor  # the point to view the data from when the location is unknown
     Statistic sum_log_density  # of its argument times the values
+
+
+cdef Bends bends_at(const Peak* peak, vec share) noexcept nogil:
+    """From a peak in (shift, rate), whose curvature counts `share` times."""
+    cdef Bends bends
+    cdef vec shift = peak.point[0], rate = peak.point[1]
+    cdef vec cross = peak.curvature[1][0] * rate * share
+    bends.location = peak.curvature[0][0] * share
+    bends.both = bends.location * shift + cross
+    bends.rate = (bends.both + cross) * shift + peak.curvature[1][1] * rate * rate * share
+    return bends
+
+
+cdef void inform_location_scale(Fitting* fit, const Bends* bends) noexcept nogil:
+    inform(fit, 0, 0, bends.location)
+    inform(fit, 1, 0, -bends.both)
+    inform(fit, 1, 1, bends.rate)
+
+
+cdef void inform_shape_scale(Fitting* fit, const Bends* bends, double sign) noexcept nogil:
+    """For a view of sign * ln(x)."""
+    cdef vec shape = fit.params[0]
+    inform(fit, 0, 0, bends.rate)
+    inform(fit, 1, 0, sign * shape * bends.both)
+    inform(fit, 1, 1, shape * shape * bends.location)
 
 
 cdef inline void size_term(const Point* point, const vec* _arguments, vec* out) noexcept nogil:
@@ -51,6 +84,7 @@ cdef void solve_line(
     cdef Sums sums
     where = where & fit.active
     line.shift = line.loglik = line.mean = vec(0.0)
+    line.bends = Bends(vec(1.0), vec(0.0), vec(0.0))
     if not any_of(where):
         return
     if line.free_rate:
@@ -103,6 +137,7 @@ cdef void fit_location_scale(
             fit.params[0] = select(point, data.low, (origin / unit + line.shift / line.rate) * unit)
         if line.free_rate:
             fit.params[1] = select(point, 0.0, unit / line.rate)
+        inform_location_scale(fit, &line.bends)
     if fit.request.loglik and solves and line.free_rate:
         fit.loglik = line.loglik - log(unit)
     elif fit.request.loglik and any_of(fit.active):
@@ -145,6 +180,7 @@ cdef void fit_shape_scale(
             fit.params[1] = select(point, data.low, scale)
         if line.free_rate:
             fit.params[0] = select(point, INFINITY, line.rate)
+        inform_shape_scale(fit, &line.bends, -1.0)
     if fit.request.loglik and solves and line.free_rate:
         fit.loglik = line.loglik + (line.mean - log(origin))
     elif fit.request.loglik and any_of(fit.active):

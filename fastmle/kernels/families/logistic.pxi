@@ -139,6 +139,9 @@ cdef void solve_logistic_line(
     climb(fit, &problem, where, &peak)
     line.shift = peak.point[0] + 0.5 * (bridge.gap - bridge.narrowed) * line.rate
     line.rate, line.loglik = peak.point[1], peak.value
+    if fit.request.loglik:
+        # The density in the middle of a gap falls with half of its width.
+        line.bends = bends_at(&peak, exp(0.5 * (bridge.narrowed - bridge.gap) * line.rate))
 
 
 cdef vec logistic_anchor(const Summary* data, const Fitting* fit, bint of_logs) noexcept nogil:

@@ -159,6 +159,16 @@ cdef void fit_negative_binomial_shape(
         mark(fit, excess < 0.0, NO_MLE)
 
 
+cdef void inform_negative_binomial(Counts* counts, Fitting* fit) noexcept nogil:
+    cdef vec shape = fit.params[0]
+    cdef vec q = counts.mean / (shape + counts.mean)
+    cdef mask wanted = fit.active & (fit.status == <double>OK)
+    cdef vec own = -shape * shape_equation(select(wanted, shape, 1.0), wanted, counts).slope
+    # With p free, the equation is that of the profile.
+    inform(fit, 0, 0, own + shape * q if is_free(&fit.request, 1) else own)
+    inform(fit, 1, 0, -shape * q)
+
+
 cdef inline void solve_negative_binomial(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec shape
     cdef Counts counts
@@ -170,9 +180,12 @@ cdef inline void solve_negative_binomial(const Summary* data, Fitting* fit) noex
     if is_free(&fit.request, 1):
         shape = fit.params[0]
         fit.params[1] = select(shape == INFINITY, 1.0, shape / (shape + data.values.mean.value))
+        inform(fit, 1, 1, counts.mean * fit.params[1])
         mark(fit, data.high == 0.0, BOUNDARY)
     if fit.request.loglik:
         negative_binomial_loglik(&counts, fit)
+    if is_informing(&fit.request) and is_free(&fit.request, 0):
+        inform_negative_binomial(&counts, fit)
 
 
 cdef bint express_negative_binomial(const Panel* panel) noexcept nogil:

@@ -122,7 +122,8 @@ cdef void find_student_loglik(const Summary* data, Fitting* fit, mask where) noe
 
 cdef void solve_student(const Summary* data, Fitting* fit) noexcept nogil:
     cdef Search search
-    cdef mask normal
+    cdef Student top
+    cdef mask normal, regular
     cdef int k
     if not any_of(fit.active):
         return
@@ -149,6 +150,11 @@ cdef void solve_student(const Summary* data, Fitting* fit) noexcept nogil:
                 search_with_df(&search, fit.active & ~normal)
         mark(fit, search.lost & (fit.status == <double>NO_MLE), NOT_CONVERGED)
     mark(fit, (fit.params[SCALE] == 0.0) & (fit.status == <double>OK), BOUNDARY)
+    regular = fit.active & (fit.status == <double>OK)
+    if is_informing(&fit.request) and any_of(regular):
+        top = student_of(fit)
+        top.df = smaller(top.df, NORMAL_DF)
+        inform_student(fit, top, regular)
 
 
 register("student_t", ("mle", "moments"), spread_needs, solve_student)

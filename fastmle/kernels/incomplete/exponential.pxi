@@ -148,6 +148,9 @@ cdef void solve_incomplete_exponential(const Summary* _data, Fitting* fit) noexc
         peak.point[1] = peak.point[2] = zero
         climb(fit, &problem, valid & ~endless & ~instant, &peak)
         fit.params[0] = select(instant, 0.0, unit / peak.point[0])
+        inform(
+            fit, 0, 0, peak.curvature[0][0] * peak.point[0] * peak.point[0] * census.events / count
+        )
         mark(fit, endless | peak.escaped, NO_MLE)
         mark(fit, instant, BOUNDARY)
     else:

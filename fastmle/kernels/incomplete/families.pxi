@@ -94,6 +94,7 @@ cdef void fit_incomplete(const Law* law, Form form, Fitting* fit) noexcept nogil
     cdef Census census
     cdef Ascent ascent
     cdef Peak peak
+    cdef Bends bends
     cdef vec move
     cdef mask spike
     cdef int location = form == SHAPE_SCALE, spread = 1 - location
@@ -120,6 +121,11 @@ cdef void fit_incomplete(const Law* law, Form form, Fitting* fit) noexcept nogil
             fit.params[0] = log(at.origin) + move
         elif ascent.free_shift:
             fit.params[0] = select(spike, at.origin, (at.origin / at.unit + move) * at.unit)
+        bends = bends_at(&peak, census.events / fit.samples.count)
+        if form == SHAPE_SCALE:
+            inform_shape_scale(fit, &bends, 1.0)
+        else:
+            inform_location_scale(fit, &bends)
     else:
         peak.value = ascent_value(&ascent, ascent.rate, valid)
     # The densities of exact values, from the frame's units to the data's.

@@ -31,6 +31,7 @@ cdef struct Problem:
 cdef struct Peak:
     vec[MAX_UNKNOWNS] point  # the start; then the maximum if `found`, else the best point seen
     vec value
+    vec[MAX_UNKNOWNS][MAX_UNKNOWNS] curvature  # as in `Surface`, one last step from the maximum
     mask found
     mask escaped
 
@@ -85,7 +86,7 @@ cdef void maximize(const Problem* problem, mask active, Peak* peak) noexcept nog
     A lane's path depends on that lane alone. It is neither found nor escaped if the start is
     rejected, if no step leads uphill, or after MAX_ITERATIONS.
     """
-    cdef int k, _iteration, _halving, count = 0
+    cdef int j, k, _iteration, _halving, count = 0
     cdef int[MAX_UNKNOWNS] unknowns
     cdef vec[MAX_UNKNOWNS] trial
     cdef Surface surface
@@ -101,6 +102,7 @@ cdef void maximize(const Problem* problem, mask active, Peak* peak) noexcept nog
             unknowns[count] = k
             count += 1
     step.length = vec(0.0)
+    memset(peak.curvature, 0, sizeof(peak.curvature))
     peak.value = vec(-INFINITY)
     peak.found = peak.escaped = no_lane()
     for _iteration in range(MAX_ITERATIONS):
@@ -124,6 +126,12 @@ cdef void maximize(const Problem* problem, mask active, Peak* peak) noexcept nog
                 trial[unknowns[k]] + select(done, step.move[k], 0.0),
                 peak.point[unknowns[k]],
             )
+            for j in range(k + 1):
+                peak.curvature[unknowns[k]][unknowns[j]] = select(
+                    better,
+                    surface.curvature[unknowns[k]][unknowns[j]],
+                    peak.curvature[unknowns[k]][unknowns[j]],
+                )
         peak.found = peak.found | done
         peak.escaped = peak.escaped | (better & ~done & surface.escaped)
         radius = select(

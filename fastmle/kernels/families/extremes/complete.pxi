@@ -143,6 +143,8 @@ cdef void fit_tail(Tail* tail, bint maxima, const Summary* data, Fitting* fit) n
     model.free_scale = is_free(&fit.request, 2 if maxima else 1)
     if fit.request.free and fit.request.method == MLE:
         maximize_tail(tail, &model, data, fit)
+        if fit.request.loglik and any_of(fit.active):
+            inform_tail(tail, maxima, data, fit)
         return
     if fit.request.loglik and any_of(fit.active):
         fit.loglik = tail_loglik(tail, maxima, data, fit)

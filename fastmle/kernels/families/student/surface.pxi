@@ -206,3 +206,17 @@ cdef vec student_loglik(const Samples* samples, Student at, mask where) noexcept
     begin_climb(&ascent, samples, at, 0)
     student_surface(point, where, &ascent, &surface)
     return surface.value - log(ascent.unit)
+
+
+cdef void inform_student(Fitting* fit, Student at, mask where) noexcept nogil:
+    cdef int i, j
+    cdef StudentClimb ascent
+    cdef Surface surface
+    cdef vec[MAX_UNKNOWNS] point, units
+    point[DF] = point[LOC] = point[SCALE] = vec(0.0)
+    begin_climb(&ascent, fit.samples, at, fit.request.free)
+    student_surface(point, where, &ascent, &surface)
+    units[DF], units[LOC], units[SCALE] = vec(1.0), ascent.start.scale, vec(1.0)
+    for i in range(MAX_UNKNOWNS):
+        for j in range(not is_free(&fit.request, DF), i + 1):
+            inform(fit, i, j, surface.curvature[i][j] * units[i] * units[j])
