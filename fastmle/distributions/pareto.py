@@ -62,15 +62,20 @@ def _terms(at: Estimate) -> Floats:
 
 
 def _root(at: Estimate) -> Triangle:
-    """The two estimates are independent."""
     n, steep = at.n, at.n * at.params.shape
     spare = np.maximum(steep - 2, 0)
     if at.method == "mle":
         return {(0, 0): 1 / np.sqrt(n), (1, 1): np.sqrt(steep / spare) / abs(steep - 1)}
-    return {
-        (0, 0): 1 / np.sqrt(np.maximum(_terms(at) - 2, 0)),
-        (1, 1): np.sqrt(n / _terms(at) / steep) / np.sqrt(spare),
-    }
+    terms = _terms(at)
+    shape, scale = (
+        1 / np.sqrt(np.maximum(terms - 2, 0)),
+        np.sqrt(n / terms / steep) / np.sqrt(spare),
+    )
+    if len(at.free) == 1:
+        return {(0, 0): shape, (1, 1): scale}
+    # The MLEs are independent, but the scale's correction reads the shape.
+    shared = 1 / (terms * (steep - 1) * shape)
+    return {(0, 0): shape, (1, 0): shared, (1, 1): scale * np.sqrt(1 - (shared / scale) ** 2)}
 
 
 def _intervals(at: Estimate, alpha: float) -> Ends:

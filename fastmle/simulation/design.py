@@ -49,11 +49,13 @@ class Design:
     estimators: Mapping[str, BuiltIn | Function]
     targets: Mapping[str, Target]
     data: Data | None
+    level: float | None = None
 
     @property
     def title(self) -> str:
         origin = " with custom data" if self.data else ""
-        return f"{self.family.name}{origin}, {self.reps:,} replication{'s' * (self.reps > 1)}"
+        title = f"{self.family.name}{origin}, {self.reps:,} replication{'s' * (self.reps > 1)}"
+        return f"{title}, {100 * self.level:g}% intervals" if self.level else title
 
     @property
     def calls_functions(self) -> bool:
@@ -111,6 +113,7 @@ class Design:
                 for label, each in self.estimators.items()
             },
             "data": self.data is not None,
+            "level": self.level,
         }
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.estimation import estimate_from_data, start_job
+from ..core.fit import Fit
 from ..core.options import Options
 from ..core.restriction import has_range
 from ..core.sampling import kernel
@@ -52,6 +53,15 @@ def _estimates(
         columns = {**results.params._asdict(), LIMIT: results.limit}
         found |= {Output(label, name): column for name, column in columns.items()}
     return found
+
+
+def fit_block(estimator: BuiltIn, x: Any, truth: Truth) -> Fit[Any]:
+    """Return all that a built-in estimator finds in samples that are in memory."""
+    family, method, given = estimator.family, estimator.method, estimator.given(truth)
+    found = estimate_from_data(
+        family, x, method, given, OPTIONS, loglik=True, count=True, warns=False
+    )
+    return Fit(family, method, *found)
 
 
 class FromFamily:

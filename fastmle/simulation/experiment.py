@@ -13,7 +13,7 @@ from ..core.memory import require_memory
 from ..core.sampling import kernel
 from .design import Cell, Design, Series, cell_key
 from .drawing import FromFamily, FromFunction
-from .measures import SUMS, Floats, scaling
+from .measures import SUMS, Floats, count_covering, scaling
 from .runner import Runner
 from .tiling import Tiling
 
@@ -53,7 +53,7 @@ class Experiment:
         # A square block would hide an estimator that reduces the wrong axis.
         reps -= reps == cell.n
         runner = Runner(design, cell, key, tiling)
-        estimates = runner.estimate(0, reps)
+        estimates, _ = runner.estimate(0, reps)
         series = list(estimates)
         _check_complete(design, series)
         scales = [scaling(x, cell.true_values[each.target]) for each, x in estimates.items()]
@@ -62,6 +62,11 @@ class Experiment:
         ]
         fused = runner.fused is not None
         return cls(design, cell, key, tiling, series, np.array(scales), pairs, fused)
+
+    @property
+    def rows_of_sums(self) -> int:
+        """One for each series, then for each pair, then with a level for each series again."""
+        return len(self.series) * (2 if self.design.level else 1) + len(self.pairs)
 
     def blocks_after(self, done: int) -> range:
         """Return the blocks that are left after `done` replications."""
@@ -78,13 +83,18 @@ class Experiment:
 
         def run(block: int) -> Block:
             start, reps = block * self.tiling.block_reps, self.reps_in(block)
-            sums = np.zeros((len(self.series) + len(self.pairs), SUMS))
+            sums = np.zeros((self.rows_of_sums, SUMS))
             if runner.fused is not None:
                 kept = np.empty((len(self.series), reps)) if keep else None
                 runner.fused.run(start, reps, tally, sums, kept)
                 return Block(sums, kept)
-            estimates = self._as_rows(runner.estimate(start, reps))
+            found, intervals = runner.estimate(start, reps)
+            estimates = self._as_rows(found)
             tally.add(estimates, self.tiling.width, sums)
+            for series, ends in intervals.items():
+                row = self.series.index(series) - len(self.series)
+                true_value = self.cell.true_values[series.target]
+                sums[row, :2] = count_covering(found[series], ends, true_value)
             return Block(sums, estimates if keep else None)
 
         return run

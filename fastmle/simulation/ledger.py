@@ -31,7 +31,7 @@ class Ledger:
         first = experiments[0]
         if any(each.series != first.series for each in experiments):
             raise ValueError("the estimators must return the same targets in every cell")
-        self.sums = np.zeros((len(experiments), len(first.series) + len(first.pairs), SUMS))
+        self.sums = np.zeros((len(experiments), first.rows_of_sums, SUMS))
         self.kept: Floats | None = None
         if keep:
             shape = len(experiments), len(first.series), first.design.reps

@@ -3,7 +3,8 @@
 A series is one estimator's estimates of one target. Its sums are of the powers of
 d = (estimate - shift) / unit, where a pilot run chose the shift and the unit to keep them from
 cancelling or overflowing. A pair's sums are of a and b, the squared errors of two series in their
-units, over the replications where both succeeded. Sums merge by addition.
+units, over the replications where both succeeded. With a level, each series also counts
+its intervals and those that hold the truth. Sums merge by addition.
 """
 
 from typing import NamedTuple
@@ -29,6 +30,26 @@ class Measures(NamedTuple):
     bias_se: float
     variance_se: float
     mse_se: float
+
+
+class Coverage(NamedTuple):
+    """How a series' intervals did, as `Row` names it."""
+
+    intervals: int = 0
+    coverage: float = np.nan
+    coverage_se: float = np.nan
+
+
+def count_covering(estimates: Floats, ends: Floats, true_value: float) -> tuple[int, int]:
+    """Return how many finite estimates have an interval, and how many of those hold the truth."""
+    given = np.isfinite(estimates) & ~np.isnan(ends).any(axis=0)
+    return int(given.sum()), int(np.sum(given & (ends[0] <= true_value) & (true_value <= ends[1])))
+
+
+@np.errstate(all="ignore")
+def coverage(sums: Floats) -> Coverage:
+    count, share = sums[0], sums[1] / sums[0]
+    return Coverage(int(count), float(share), float(np.sqrt(share * (1 - share) / count)))
 
 
 def scaling(pilot: Floats, true_value: float) -> tuple[float, float, float]:

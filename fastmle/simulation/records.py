@@ -23,6 +23,7 @@ class Row:
     `reps` counts all replications and `failed` those whose estimate was not finite. The measures
     are over the others, with their number as divisor, so that `mse = bias**2 + variance`. Each
     `_se` is a Monte Carlo standard error, and each `exact_` is NaN where no formula is known.
+    `coverage` is over the `intervals` replications that gave one, and NaN without a `level`.
     """
 
     truth: Truth
@@ -42,6 +43,9 @@ class Row:
     exact_bias: float
     exact_variance: float
     exact_mse: float
+    intervals: int
+    coverage: float
+    coverage_se: float
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from ..core.registry import as_family
 from ..core.sampling import new_key
 from ..core.status import warn
 from ..core.threads import check_workers
+from ..core.uncertainty.records import check_level
 from . import estimators as estimating
 from . import targets as targeting
 from .checkpoint import Checkpoint
@@ -43,6 +44,7 @@ def simulate(
     | Mapping[str, estimating.Choice] = "mle",
     targets: str | Iterable[str] | Mapping[str, targeting.Target] | None = None,
     data: Data | None = None,
+    level: float | None = None,
     rng: Any = None,
     keep: bool = False,
     workers: int | None = None,
@@ -66,6 +68,9 @@ def simulate(
         function of `Params`. The default is the unknown parameters.
     data
         `data(rng, size, truth)` replaces the family's sampler.
+    level
+        Measure how often intervals hold the truth: those of `Fit.interval(level)` and
+        `Fit.derive`, and those that a function returns as `{target: (estimates, low, high)}`.
     rng
         Whatever `np.random.default_rng` takes. Neither `workers`, `executor` nor the other cells
         of the grid change what a seed gives.
@@ -85,6 +90,8 @@ def simulate(
         If some estimates are not finite. They are counted, and left out of the measures.
     """
     check_workers(workers)
+    if level is not None:
+        check_level(level)
     family, truths = as_family(family), truths_in(truth)
     known = tuple(pick("parameter", name, family.parameters) for name in estimating.names_in(known))
     if family.per_value and family.per_value not in known:
@@ -96,6 +103,7 @@ def simulate(
         estimating.resolve(estimators, family, known, truths[0]),
         targeting.resolve(targets, family, known),
         data,
+        None if level is None else float(level),
     )
     cells = design.cells(truths, n)
     path = None if checkpoint is None else Path(checkpoint)

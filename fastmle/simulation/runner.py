@@ -1,18 +1,27 @@
 """From a block of replications to every estimator's estimates of every target."""
 
 from collections.abc import Mapping
+from itertools import product
 from math import tau
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.arrays import float_array
+from ..core.fit import Fit
 from .design import Cell, Design, Series, pick
-from .drawing import LIMIT, FromFamily, FromFunction, Output
+from .drawing import LIMIT, FromFamily, FromFunction, Output, fit_block
 from .estimators import BuiltIn, Function
 from .measures import Floats
 from .targets import MOMENTS, Target, evaluate
 from .tiling import Tiling
+
+
+class Found(NamedTuple):
+    """The estimates of some replications and, given a level, the (2, replications) intervals."""
+
+    estimates: dict[Any, Floats]
+    intervals: dict[Any, Floats]
 
 
 class Runner:
@@ -24,7 +33,8 @@ class Runner:
             (Output(label, name), name == target)
             for target in design.targets.values()
             for label, estimator in design.estimators.items()
-            if isinstance(estimator, BuiltIn)
+            # An interval takes a whole fit, which has the estimates too.
+            if isinstance(estimator, BuiltIn) and not design.level
             for name in _outputs_for(estimator, target)
         ]
         self.outputs = list(dict.fromkeys(output for output, _ in needs))
@@ -46,39 +56,60 @@ class Runner:
             self.origin.replicator
             if isinstance(self.origin, FromFamily)
             and plain
-            and not (design.calls_functions or self.origin.unfused)
+            and not (design.calls_functions or design.level or self.origin.unfused)
             else None
         )
 
-    def estimate(self, start: int, reps: int) -> dict[Series, Floats]:
-        """Return the estimates of `reps` replications, by target and then by estimator."""
-        rows, samples = self.origin.draw(start, reps, samples=self.design.calls_functions)
+    def estimate(self, start: int, reps: int) -> Found:
+        """Return each series of `reps` replications, by target and then by estimator."""
+        level = self.design.level
+        in_memory = self.design.calls_functions or bool(level)
+        rows, samples = self.origin.draw(start, reps, samples=in_memory)
         if isinstance(samples, np.ndarray):
             # Every estimator is to see the same values.
             samples = samples.view()
             samples.flags.writeable = False
         found = {}
         for label, estimator in self.design.estimators.items():
-            if isinstance(estimator, BuiltIn):
+            if isinstance(estimator, BuiltIn) and level:
+                fit = fit_block(estimator, samples, self.cell.truth)
+                found[label] = self._from_fit(estimator, fit, level, reps)
+            elif isinstance(estimator, BuiltIn):
                 own = zip(self.outputs, rows, strict=True)
                 columns = {name: row for (owner, name), row in own if owner == label}
-                found[label] = self._from_built_in(estimator, columns, reps)
+                found[label] = Found(self._from_built_in(estimator, columns, reps), {})
             else:
                 found[label] = self._from_function(label, estimator, samples, reps)
-        return {
-            Series(label, target): self._nearest(target, estimates[target])
-            for target in self.design.targets
-            for label, estimates in found.items()
-            if target in estimates
-        }
+        result = Found({}, {})
+        for target, (label, (estimates, intervals)) in product(self.design.targets, found.items()):
+            if target in estimates:
+                series, turns = Series(label, target), self._turns(target, estimates[target])
+                result.estimates[series] = estimates[target] - turns
+                if level and target in intervals:
+                    result.intervals[series] = intervals[target] - turns
+        return result
 
-    def _nearest(self, target: str, estimates: Floats) -> Floats:
-        """Return the estimates, those of an angle as the equal ones nearest to the truth."""
+    def _turns(self, target: str, estimates: Floats) -> Any:
+        """Return how far the estimates of an angle are from the equal ones nearest to the truth."""
         if target not in self.angles:
-            return estimates
+            return 0.0
         turns = np.nan_to_num(np.rint((estimates - self.angles[target]) / tau), posinf=0, neginf=0)
-        nearest: Floats = estimates - tau * turns
-        return nearest
+        return tau * turns
+
+    def _from_fit(self, estimator: BuiltIn, fit: Fit[Any], level: float, reps: int) -> Found:
+        columns = {**fit.params._asdict(), LIMIT: fit.limit}
+        estimates, own = (
+            self._from_built_in(estimator, columns, reps),
+            fit.interval(level)._asdict(),
+        )
+        targets = {label: self.design.targets[label] for label in estimates}
+        intervals = {
+            label: np.array(
+                own[h] if isinstance(h, str) and h in own else fit.derive(h).interval(level)
+            )
+            for label, h in targets.items()
+        }
+        return Found(estimates, intervals)
 
     def _from_built_in(
         self, estimator: BuiltIn, columns: Mapping[str, Floats], reps: int
@@ -92,9 +123,7 @@ class Runner:
             if _outputs_for(estimator, target)
         }
 
-    def _from_function(
-        self, label: str, function: Function, samples: Any, reps: int
-    ) -> dict[str, Floats]:
+    def _from_function(self, label: str, function: Function, samples: Any, reps: int) -> Found:
         family, targets = self.design.family, self.design.targets
         with np.errstate(all="ignore"):
             returned = function(samples)
@@ -103,23 +132,28 @@ class Runner:
                 f"the estimator {label!r} must return a dict from targets to estimates, not a "
                 f"{type(returned).__name__}"
             )
-        values = {}
+        values, ends = {}, {}
         for name, value in returned.items():
             pick("target", name, dict.fromkeys([*targets, *family.parameters, *MOMENTS]))
             with_interval = isinstance(value, tuple) and len(value) == 3 and np.ndim(value[0]) > 0
             source = f"the estimator {label!r}, for {name!r},"
             values[name] = _one_a_sample(value[0] if with_interval else value, reps, source)
+            if with_interval and self.design.level:
+                # A one-sided interval may have one number for an end.
+                own = [end if np.ndim(end) else np.full(reps, end) for end in value[1:]]
+                ends[name] = np.array([_one_a_sample(end, reps, source) for end in own])
         params = {**{name: self.cell.truth[name] for name in self.design.known}, **values}
         complete = params.keys() >= set(family.parameters)
-        estimates = {}
+        estimates, intervals = {}, {}
         for name, target in targets.items():
-            if name in values:
-                estimates[name] = values[name]
-            elif isinstance(target, str) and target in values:
-                estimates[name] = values[target]
+            key = target if name not in values and isinstance(target, str) else name
+            if key in ends:
+                intervals[name] = ends[key]
+            if key in values:
+                estimates[name] = values[key]
             elif complete and target not in family.parameters:
                 estimates[name] = self._plug_in(name, family, params, reps)
-        return estimates
+        return Found(estimates, intervals)
 
     def _plug_in(self, label: str, family: Any, values: Mapping[str, Any], reps: int) -> Floats:
         """Return a target as a function of estimated and known parameters."""

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..core.extras import require
 from .design import Cell, Series, pick
 from .experiment import Experiment
-from .measures import Floats, measures, mse_ratio
+from .measures import Coverage, Floats, coverage, measures, mse_ratio
 from .records import Efficiency, Ranking, Row
 from .table import table
 
@@ -49,6 +49,7 @@ class Study:
         cell, scales = self._experiments[index].cell, self._experiments[index].scales
         place = self._series.index(series)
         exact = self._design.exact(series, cell.truth, cell.n)
+        covering = self._sums[index, place - len(self._series)]
         return Row(
             truth=cell.truth,
             n=cell.n,
@@ -60,6 +61,7 @@ class Study:
             exact_bias=exact.bias,
             exact_variance=exact.variance,
             exact_mse=exact.mse,
+            **(coverage(covering) if self._design.level else Coverage())._asdict(),
         )
 
     def __repr__(self) -> str:

@@ -33,9 +33,21 @@ def columns(rows: Sequence[Row]) -> list[list[str]]:
         if not all(map(math.isnan, exact)):
             written = zip(exact, errors, strict=True)
             result.append(["exact", *("" if math.isnan(x) else rounded(x, e) for x, e in written)])
+    if any(row.intervals for row in rows):
+        result += _coverage(rows)
     if any(row.failed for row in rows):
         result.append(["failed", *(f"{row.failed:,}" for row in rows)])
     return result
+
+
+def _coverage(rows: Sequence[Row]) -> list[list[str]]:
+    result = [["coverage"], ["(se)"], ["no interval"]]
+    for row in rows:
+        error = row.coverage_se
+        result[0].append(rounded(row.coverage, error) if row.intervals else "")
+        result[1].append(f"({rounded(error, error)})" if row.intervals else "")
+        result[2].append(f"{row.reps - row.failed - row.intervals:,}")
+    return result if set(result[2][1:]) != {"0"} else result[:2]
 
 
 def table(title: str, rows: Sequence[Row]) -> str:
