@@ -198,6 +198,17 @@ def test_labelled_summaries_merge_only_with_the_same_columns():
         parts[0] + fm.gamma.suffstats(frame[["b", "a", "c", "shop"]], by="shop")
 
 
+def test_errors_keep_the_labels():
+    frame = pd.DataFrame({"<a>": X[:, 0], "b": X[:, 1].astype(np.float32)})
+    fit, expected = fm.weibull.fit(frame), fm.weibull.fit(frame["b"].to_numpy())
+    assert fit.stderr.shape["b"] == pytest.approx(expected.stderr.shape)
+    assert fit.interval().scale[1]["b"] == pytest.approx(expected.interval().scale[1])
+    assert fit.derive("mean").stderr["b"] == pytest.approx(expected.derive("mean").stderr)
+    assert fit.to_frame()["scale_stderr"][1] == pytest.approx(expected.stderr.scale)
+    assert "<a>" in str(fit)
+    assert "&lt;a&gt;" in fit._repr_html_()
+
+
 def test_plain_results_become_tables():
     assert fm.gamma.fit(X[:, 0]).to_frame()["n"].tolist() == [40]
     assert fm.gamma.estimate(X.T).to_frame().columns.tolist() == ["sample", "shape", "scale"]

@@ -161,6 +161,7 @@ class Fit(Tabular, Generic[P]):
     def _columns(self) -> dict[str, Any]:
         params = zip(self.family.parameters, self.params, strict=True)
         columns = {name: value for name, value in params if name not in self._lineup.by_value}
+        columns |= {f"{name}_stderr": getattr(self.stderr, name) for name in self.estimated}
         return columns | {
             name: getattr(self, name) for name in ("n", "loglik", "aic", "bic", "status")
         }

@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Floats
 from .status import Status, describe_counts
+from .tables import Keys, positions
 
 if TYPE_CHECKING:
     from .fit import Fit
@@ -42,7 +43,8 @@ class Report(NamedTuple):
         )
 
 
-def report(fit: "Fit[Any]") -> Report:
+def report(fit: "Fit[Any]", keys: Keys | None = None) -> Report:
+    """`keys` has the labels of the data, if it had any."""
     title = f"{fit.family.name} fit by {fit.method}"
     if isinstance(fit.status, Status):
         return _of_sample(fit, title)
@@ -50,7 +52,7 @@ def report(fit: "Fit[Any]") -> Report:
     size = fit.status.size
     title += f", {size:,} {kind}{'s' * (size != 1)}" + f" in shape {shape}" * (len(shape) > 1)
     if 0 < size <= _LISTED:
-        return Report(title, _listed(fit, kind), ["standard errors in parentheses"])
+        return Report(title, _listed(fit, keys or positions(shape, fit.groups)), ["standard errors in parentheses"])
     return Report(title, _summarized(fit), [f"status: {_statuses(fit) or 'none'}"])
 
 
@@ -74,13 +76,12 @@ def _of_sample(fit: "Fit[Any]", title: str) -> Report:
     return Report(title, rows, notes)
 
 
-def _listed(fit: "Fit[Any]", kind: str) -> list[list[str]]:
+def _listed(fit: "Fit[Any]", keys: Keys) -> list[list[str]]:
     names = [name for name in fit.family.parameters if name not in fit._lineup.by_value]
     headings = [name if name in fit.estimated else f"{name} (known)" for name in names]
-    rows = [[kind, *headings, "n", "log-likelihood", "status"]]
+    rows = [[", ".join(map(str, keys)), *headings, "n", "log-likelihood", "status"]]
     for at in np.ndindex(fit.status.shape):
-        label = at if fit.groups is None else (fit.groups[at[0]], *at[1:])
-        row = [", ".join(map(str, label))]
+        row = [", ".join(str(labels[i]) for labels, i in zip(keys.values(), at, strict=True))]
         for name in names:
             value, error = getattr(fit.params, name)[at], getattr(fit.stderr, name)[at]
             row.append(_number(value, error) + f" ({error:.3g})" * (name in fit.estimated))

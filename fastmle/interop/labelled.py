@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..core.containers import adapter_for
+from ..core.fit import Fit
+from ..core.report import report
 from ..core.suffstats import Suffstats
 from ..core.tables import Keys, tidy
 
@@ -102,7 +104,14 @@ class Labelled:
         return repr(self._plain)
 
     def __str__(self) -> str:
+        if isinstance(self._plain, Fit):
+            return report(self._plain, self._labels.keys).text()
         return str(self._plain)
+
+    def _repr_html_(self) -> str | None:
+        if isinstance(self._plain, Fit):
+            return report(self._plain, self._labels.keys).html()
+        return getattr(self._plain, "_repr_html_", lambda: None)()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
