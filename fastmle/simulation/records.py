@@ -47,6 +47,13 @@ class Row:
     coverage: float
     coverage_se: float
 
+    def __eq__(self, other: object) -> bool:
+        # NaN is a measure that does not apply, and two runs can agree on that.
+        return isinstance(other, Row) and all(
+            a == b or (a != a and b != b)
+            for a, b in zip(vars(self).values(), vars(other).values(), strict=True)
+        )
+
 
 @dataclass(frozen=True)
 class Ranking:
