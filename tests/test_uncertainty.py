@@ -285,6 +285,26 @@ def test_known_parameters_have_no_error():
     assert (fit.derive("variance").stderr, fit.derive("variance").interval()) == (0, (9, 9))
 
 
+def test_a_model_of_your_own():
+    x = draw("gamma", 50)
+
+    def loglik(shape, scale):
+        return fm.gamma.logpdf(x, shape=shape, scale=scale).sum()
+
+    start, positive = {"shape": 1.0, "scale": 1.0}, Between(1e-9, np.inf)
+    fit = fm.Likelihood(loglik, start=start, within=dict.fromkeys(start, positive)).maximize()
+    expected = fm.gamma.fit(x)
+    assert_allclose(pickle.loads(pickle.dumps(fit)).cov, expected.cov, rtol=1e-5)
+    step = 1.959964 * fit.stderr.shape / fit.params.shape
+    assert_allclose(fit.interval().shape, fit.params.shape * np.exp([-step, step]), rtol=1e-6)
+    mean = fit.derive(lambda p: p.shape * p.scale)
+    assert_allclose(mean.stderr, expected.derive("mean").stderr, rtol=1e-4)
+    assert_allclose(mean.interval(), expected.derive("mean").interval(), rtol=0.02)
+    assert "intervals: wald" in str(fit)
+    edge = fm.Likelihood(lambda a: -a * a, start={"a": 2.0}, within={"a": Between(1, 3)})
+    assert np.isnan(edge.maximize().interval()).all()
+
+
 def test_derive_follows_the_delta_method():
     fit = fm.weibull.fit(draw("weibull", (4, 50)))
     shape, scale = fit.params

@@ -1,7 +1,7 @@
 """The object that users call: one for each family of distributions."""
 
-from typing import TYPE_CHECKING, Any, cast
 from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray

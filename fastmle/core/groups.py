@@ -147,9 +147,7 @@ class GroupedSamples(Samples):
             some = slice(first, first + size // width)
             within = starts[some, np.newaxis] + np.arange(width)
             last = lengths[owners[some], np.newaxis] - 1
-            seen = self.observations(
-                partial(self.pick, chosen[owners[some]], within.clip(0, last))
-            )
+            seen = self.observations(partial(self.pick, chosen[owners[some]], within.clip(0, last)))
             yield owners[some], seen._replace(weights=np.where(within > last, 0.0, seen.weights))
 
     def pick(

@@ -52,7 +52,11 @@ def report(fit: "Fit[Any]", keys: Keys | None = None) -> Report:
     size = fit.status.size
     title += f", {size:,} {kind}{'s' * (size != 1)}" + f" in shape {shape}" * (len(shape) > 1)
     if 0 < size <= _LISTED:
-        return Report(title, _listed(fit, keys or positions(shape, fit.groups)), ["standard errors in parentheses"])
+        return Report(
+            title,
+            _listed(fit, keys or positions(shape, fit.groups)),
+            ["standard errors in parentheses"],
+        )
     return Report(title, _summarized(fit), [f"status: {_statuses(fit) or 'none'}"])
 
 

@@ -104,12 +104,9 @@ def _root(at: Estimate) -> Triangle:
         return {(0, 0): size * np.sqrt((n + 1) / 2)}
     if "loc" not in at.free:
         return {(1, 1): size * np.sqrt(n) * (1 + unbiased / n)}
-    if unbiased:
-        size = size * np.sqrt((n + 1) / (n - 1))
-        first = size * np.sqrt(n)
-        return {(0, 0): first, (1, 0): -first * (1 + 1 / n), (1, 1): first * np.sqrt(1 - 1 / n / n)}
-    first = size * np.sqrt(n)
-    return {(0, 0): first, (1, 0): first * (1 / n - 1), (1, 1): first * np.sqrt(1 - 1 / n / n)}
+    first = size * np.sqrt(n * ((n + 1) / (n - 1)) if unbiased else n)
+    shared = 1 + 1 / n if unbiased else 1 - 1 / n
+    return {(0, 0): first, (1, 0): -first * shared, (1, 1): first * np.sqrt(1 - 1 / n / n)}
 
 
 def _intervals(at: Estimate, alpha: float) -> Ends:

@@ -4,16 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from ..core.domain import show
 from ..core.functions import Array
 from ..core.theory import RatioLaw
-
-
-def check_level(level: float) -> None:
-    """Raise unless this is a confidence level."""
-    if np.ndim(level) or not 0 < level < 1:
-        said = level if np.ndim(level) else show(level)
-        raise ValueError(f"level must be one number between 0 and 1, such as 0.95, not {said}")
 
 
 def allowed_fall(law: RatioLaw, level: float, n: Array) -> Array:

@@ -19,7 +19,8 @@ from ..core.general.terms import Index
 from ..core.model import suggest
 from ..core.options import Options
 from ..core.status import warn
-from .calibration import allowed_fall, check_level, p_value
+from ..core.uncertainty.records import check_level
+from .calibration import allowed_fall, p_value
 from .family_landscape import FamilyLandscape
 from .induced import induced_ends, induced_profile, ratio_law_of
 from .intervals import parameter_ends

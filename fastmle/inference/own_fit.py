@@ -2,14 +2,21 @@
 
 import copyreg
 from collections import namedtuple
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats, freeze
+from ..core.domain import Domain
 from ..core.fit import Fit
+from ..core.uncertainty.records import Uncertainty
+from ..core.uncertainty.root import inverse_root
+
+# The information is that of all the data, which need not be counted.
+_UNCERTAINTY = Uncertainty(root=lambda at: inverse_root(at.kept, range(len(at.params))))
 
 
 @cache
@@ -24,11 +31,23 @@ def _params(names: tuple[str, ...], values: tuple[Floats, ...]) -> Any:
     return params_type(names)._make(values)
 
 
-class OwnModel(NamedTuple):
+@dataclass(frozen=True)
+class OwnModel:
     """What stands in a fit in place of a family. It holds neither the function nor the data."""
 
     name: str
     parameters: tuple[str, ...]
+    domains: Mapping[str, Domain]
+    units_at_fit: tuple[float, ...]
+    uncertainty = _UNCERTAINTY
+    support = None
+    angles = ()
+
+    def units(self, _params: object) -> tuple[float, ...]:
+        return self.units_at_fit
+
+    def moment(self, name: str, *_: object) -> NoReturn:
+        raise TypeError(f"a model of your own has no {name}; derive it with a function of Params")
 
     @property
     def Params(self) -> Any:

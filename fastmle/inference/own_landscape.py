@@ -14,6 +14,7 @@ from ..core.general.objective import Surface
 from ..core.general.terms import Index
 from ..core.model import suggest
 from ..core.status import Status, warn
+from ..core.uncertainty.records import Evidence, entries_of
 from .landscape import Coordinate, Landscape, Summit
 from .own_fit import OwnFit, OwnModel, params_type
 from .own_function import OwnFunction
@@ -73,16 +74,17 @@ class OwnLandscape(Landscape):
         if verdict.trouble:
             warn(f"{self.title}: {verdict.trouble} ({verdict.status.name})")
         hessian, point = np.full((size, size), np.nan), verdict.point
+        bend, units = hessian.copy(), np.ones(size)
         inner = [
             i for i in self.movable if self._function.low[i] < point[i] < self._function.high[i]
         ]
         if verdict.regular and verdict.status != Status.NOT_UNIQUE and inner:
             with np.errstate(all="ignore"):
                 own = np.ix_(inner, inner)
-                hessian[own] = self.surface(point[:, None], np.zeros(1, np.intp), inner).hessian[
-                    own
-                ][..., 0]
-        model: Any = OwnModel(self.title, self.names)
+                surface = self.surface(point[:, None], np.zeros(1, np.intp), inner)
+                hessian[own], bend[own] = surface.hessian[own][..., 0], surface.bend[own][..., 0]
+                units = surface.units[:, 0]
+        model: Any = OwnModel(self.title, self.names, self.domains, tuple(units))
         return OwnFit(
             model,
             "mle",
@@ -92,6 +94,7 @@ class OwnLandscape(Landscape):
             np.float64(verdict.value),
             verdict.status,
             _maximizers={self.names[place]: ends for place, ends in verdict.maximizers.items()},
+            _evidence=Evidence({key: -bend[key] for key in entries_of(range(size))}),
             hessian=hessian,
         )
 

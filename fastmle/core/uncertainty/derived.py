@@ -54,7 +54,8 @@ class Derived:
         count = sum(moves.values())
         ends: Any = np.full((2, *np.shape(self.value)), np.nan)
         if np.any(count > 1):
-            own = self._in_box(level) if errors.theory.root else self._along_line(level)
+            is_bound = errors.theory.root and errors.theory.kinks
+            own = self._in_box(level) if is_bound else self._along_line(level)
             ends = np.where(count > 1, own, ends)
         if np.any(count == 1):
             intervals = self._fit.interval(level)
