@@ -4,6 +4,7 @@ import pickle
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, stats
@@ -145,6 +146,12 @@ def test_a_function_that_is_not_one_to_one_takes_its_best_preimage():
     assert_allclose(lik.profile(lambda p: abs(p.loc), 2), best, rtol=1e-9)
 
 
+def test_quantiles_do_not_disturb_each_other():
+    lik = fm.gamma.likelihood([1, 2, 4])
+    ends = np.transpose(lik.quantile([0, 0.5, 1]).interval())
+    assert_allclose(ends, [(0, 0), lik.quantile(0.5).interval(), (np.inf, np.inf)])
+
+
 def test_a_function_of_numbers_alone():
     lik, _ = likelihood("poisson")
     assert_allclose(lik.interval(lambda p: float(p.rate) ** 2), np.square(lik.interval("rate")))
@@ -163,6 +170,13 @@ def test_an_estimate_on_the_boundary_has_a_one_sided_interval():
     assert_allclose(lik.profile("shape", [low, np.inf]), [lik() - FALL, lik()])
     low, high = lik.quantile(0.9).interval()
     assert low < lik.quantile(0.9).value < high
+
+
+def test_an_interval_that_reaches_a_limit_under_censoring():
+    x = np.array([0, 1, 2, 2, 3, 4, 5, 6, 6, 6])
+    lik = fm.negative_binomial.likelihood(fm.Censored.right(x, x == 6))
+    low, high = lik.interval("shape")
+    assert low < lik.maximize().params.shape < high == np.inf
 
 
 def test_an_angle_without_a_direction_has_the_whole_circle():
@@ -249,6 +263,23 @@ def test_a_batch_is_its_samples_under_every_option():
     grouped = fm.weibull.likelihood(np.repeat(x, weights.ravel()), by=labels)
     assert_allclose(results(grouped), expected[:, ::-1], rtol=1e-6)
     assert_allclose(grouped(shape=2, scale=3), masked(shape=2, scale=3)[::-1])
+
+
+def test_a_table_is_taken_column_by_column():
+    x = draws("gamma", (2, 20))
+    low = fm.gamma.likelihood(pd.DataFrame({"a": x[0], "b": x[1]})).interval("shape").low
+    assert_allclose(low[["a", "b"]], fm.gamma.likelihood(x).interval("shape").low)
+
+
+def test_the_lower_end_of_a_level_next_to_the_end_of_the_support():
+    # The straight way from the estimate to such a level leaves the support.
+    x = fm.gev.sample((8, 40), shape=-0.5, loc=30, scale=8, rng=2)
+    lik = fm.gev.likelihood(x)
+    low = lik.quantile(0.99).interval().low
+    shape, scale = (each[..., None] for each in np.ogrid[-0.9:-0.1:40j, 5:14:40j])
+    loc = low - fm.gev.ppf(0.99, shape=shape, loc=0, scale=scale)
+    fall = lik() - lik(shape=shape, loc=loc, scale=scale).max(axis=(0, 1))
+    assert ((fall > FALL - 1e-6) & (fall < FALL + 0.2)).all()
 
 
 def test_known_arrays_and_trials():

@@ -180,6 +180,7 @@ class Family(Model[P]):
         options = Options(-1, errors="mark", workers=1, weights=weights)
         return estimate_from_data(self, x, "mle", known, options, loglik=True, warns=False)
 
+    @takes_containers(1)
     def likelihood(
         self,
         x: Data,

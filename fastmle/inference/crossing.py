@@ -34,6 +34,7 @@ def crossing(
     # Distances from the start, and the function there.
     inner, outer, last = (np.full(len(lanes), each) for each in (0.0, np.inf, 0.0))
     at_outer, at_last = np.full(len(lanes), np.inf), at_start[lanes]
+    at_inner = at_last
     probe, move, earlier = step[lanes], outer, outer
     for count in range(_MOST_STEPS):
         if not lanes.size:
@@ -45,6 +46,9 @@ def crossing(
         probe = np.minimum(probe, room[lanes])
         value = excess(np.where(at_limit, limit[lanes], origin + way * probe), lanes)
         inside = (value <= 0) & (value > -np.inf)
+        # How much it would rise over the same distance again.
+        rise = abs(value - at_inner) / (probe - inner) * probe
+        at_inner = np.where(inside, value, at_inner)
         inner, outer = np.where(inside, probe, inner), np.where(inside, outer, probe)
         at_outer = np.where(inside, at_outer, value)
         open_ = outer == np.inf
@@ -52,9 +56,9 @@ def crossing(
         secant = probe - value * (probe - last) / (value - at_last)
         sound = np.isfinite(at_last) & (secant > inner) & (secant < outer)
         root = (abs(value) <= -tolerance * at_start[lanes]) & (not whole)
-        level = (probe > 64 * unit) & (abs(value - at_last) < -1e-3 * value)
-        level &= value > 0.99 * at_start[lanes]
-        endless = inside & (at_limit | (open_ & (level | (probe > far * unit))))
+        level = (rise < -1e-3 * value) & (value > 0.99 * at_start[lanes])
+        level &= np.isnan(at_outer) | (open_ & (probe > 64 * unit))
+        endless = inside & (at_limit | level | (open_ & (probe > far * unit)))
         grain = np.maximum(1e-2 * tolerance * (outer + 1e-3 * unit), 2 * np.spacing(abs(origin)))
         jump = ~open_ & (outer - inner <= (np.maximum(1, np.spacing(outer)) if whole else grain))
         found = origin + way * np.where(root, np.where(sound, secant, probe), inner)
@@ -70,6 +74,7 @@ def crossing(
         # A wall at the start itself is common, and is reached in a few steps.
         middle = np.where(inner == 0, outer / 4.0 ** min(count + 1, 5), middle)
         between = np.where(sound & (abs(secant - probe) < earlier / 2), secant, middle)
+        at_inner = at_inner[~done]
         following = np.where(open_, onward, between)
         state = lanes, inner, outer, at_outer, probe, value, following, abs(following - probe), move
         lanes, inner, outer, at_outer, last, at_last, probe, move, earlier = (

@@ -54,6 +54,7 @@ class QuantileTarget(Target):
     def __init__(self, land: FamilyLandscape, q: Array, rows: Index) -> None:
         self.land, self.q, self.rows = land, q, rows
         self.family, self._limits = land.family, land.limits
+        self._at_ends = ((q == 0) | (q == 1)).any()
         support = land.family.support
         ends = Domain(support.low, support.high, whole=support.whole)
         self.coordinate = Coordinate(ends, link_for(ends))
@@ -69,7 +70,7 @@ class QuantileTarget(Target):
 
     def gap(self, points: Array, cases: Index, values: Array, rising: Any) -> Array:
         functions, whole, q = self.family.functions, self.family.support.whole, self.q[cases]
-        if not whole and (functions.ppf or ((q == 0) | (q == 1)).any()):
+        if not whole and (functions.ppf or self._at_ends):
             return super().gap(points, cases, values, rising)
         # The cdf is smooth where a quantile of counts steps, and quick where one is searched for.
         x = values - rising * whole
