@@ -99,6 +99,30 @@ def test_a_barely_heavy_tail_has_a_huge_finite_df(excess):
     assert fit.params.df == pytest.approx((4 * sixth / 3 - 14) / excess, rel=100 * excess)
 
 
+def test_a_shallow_maximum_beats_the_normal_that_is_a_local_maximum():
+    x = [
+        *(-2.5383662, -2.332043, -1.1274756, -0.8374411, -0.7931379, -0.5798437, -0.4636432),
+        *(-0.0218787, 0.0218787, 0.0500032, 0.2406422, 0.3740514, 0.433885, 0.6809324),
+        *(0.8517952, 0.9903685),
+    ]
+    fit = fm.student_t.fit(x)
+    assert stats.kurtosis(x) < 0
+    assert fit.status == Status.OK
+    assert fit.loglik > fm.normal.fit(x).loglik + 0.0016
+
+
+@pytest.mark.parametrize(
+    ("x", "df"),
+    [
+        ([-1.0410816, -0.0786139, 0, 0.3555587, 2.0252474], 0.980),
+        ([-0.9642556, -0.0797227, 0, 0.3254673, 2.0806242], 0.805),
+        ([-1.6935354, -0.8874514, -0.2402245, 0, 0.0744247, 0.219071, 1.81799], 2.238),
+    ],
+)
+def test_the_higher_of_two_close_maxima(x, df):
+    assert fm.student_t.estimate(x).df == pytest.approx(df, abs=1e-3)
+
+
 def test_a_tight_cluster_beats_the_normal_that_is_a_local_maximum():
     x = np.r_[np.linspace(-1, 1, 60), 0.6 + 1e-6 * np.linspace(-1, 1, 40)]
     fit = fm.student_t.fit(x)

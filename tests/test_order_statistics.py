@@ -38,6 +38,8 @@ def test_every_rank_of_every_short_length():
     for n in [*range(1, 300), 511, 512, 513, 1000]:
         x = normal((9, n), n)
         assert_array_equal(order_statistics(x, np.arange(n), axis=1), np.sort(x).T)
+        for k in {0, n // 3, n - 1, 7 * n // 9}:
+            assert_array_equal(order_statistics(x, k, axis=1), np.sort(x)[:, k])
         assert_array_equal(median(x, axis=1), np.median(x, -1))
 
 

@@ -32,7 +32,7 @@ cdef void search_with_df(Search* search, mask where) noexcept nogil:
         heavy = where & (fit.params[DF] < 1.0)
     search.restarts, search.may_collapse = any_of(heavy), heavy
     cut_samples(search, where)
-    start = quartile_start(search)
+    start = quartile_start(search, fit.params[DF])
     if not is_free(&fit.request, SCALE):
         fit_student_location(search, with_known(fit, start), where)
         return
@@ -56,12 +56,15 @@ cdef void search_all_df(Search* search, const Summary* data, mask where) noexcep
     search.restarts = True
     search.may_collapse = where if is_free(&fit.request, SCALE) else no_lane()
     cut_samples(search, where)
-    try_start(search, quartile_start(search), where & (excess > 0.5), 50.0)
+    # Also where the normal is a local maximum: a higher one can lie at a df of 3 or so.
+    cdef vec df = select(excess > 0.5, 2.5 + 5.0 / excess, 3.0)
+    try_start(search, quartile_start(search, df), where, 30.0)
     start.df = 4.0 + 6.0 / excess
     start.scale = limit.scale * sqrt(1.0 - 2.0 / start.df)
     cdef mask missed = (fit.status == <double>NO_MLE) | ((fit.params[DF] < 2.0) & (excess < 6.0))
     try_start(search, start, where & (excess > LEAST_EXCESS) & missed, INFINITY)
     try_dense_stretches(search, where)
+    try_along_ridge(search, where)
     if fit.request.free == 1 << DF | 1 << LOC:
         start.df, start.loc = vec(0.5), search.median[1]
         try_start(search, start, where, 12.0)

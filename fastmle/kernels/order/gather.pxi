@@ -25,7 +25,9 @@ cdef void read_tile(
     load_tile(source, window, weight_unit, buffers, tile)
 
 
-cdef Sortable sort_group(const Samples* samples, Buffers* sorted_rows) noexcept nogil:
+cdef Sortable sort_group(
+    const Samples* samples, Ranks needed, Buffers* sorted_rows
+) noexcept nogil:
     """Sort samples that fit a tile. Values that do not count come last, as inf of weight 0."""
     cdef Py_ssize_t row
     cdef Tile tile
@@ -47,7 +49,7 @@ cdef Sortable sort_group(const Samples* samples, Buffers* sorted_rows) noexcept 
     else:
         for row in range(tile.rows):
             rows.values[row] = row_of(tile.values, row)
-    sort_rows(rows, tile.rows)
+    sort_rows(rows, tile.rows, needed)
     return rows
 
 

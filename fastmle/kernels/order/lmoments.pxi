@@ -26,7 +26,7 @@ cdef inline void add_gap(Gaps* sums, vec gap, vec lower, vec upper) noexcept nog
 cdef void sum_short_gaps(const Samples* samples, vec shrink, Gaps* sums) noexcept nogil:
     cdef Buffers buffers
     cdef Py_ssize_t row, length = samples.source.length
-    cdef Sortable rows = sort_group(samples, &buffers)
+    cdef Sortable rows = sort_group(samples, Ranks(0, length), &buffers)
     cdef vec gap, above, below = vec(0.0), inverse = 1.0 / samples.count
     cdef vec[TILE_ROWS] beyond
     if rows.weights != NULL:

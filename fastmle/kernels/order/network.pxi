@@ -7,6 +7,11 @@ cdef struct Sortable:
     vec* weights
 
 
+cdef struct Ranks:
+    Py_ssize_t first
+    Py_ssize_t stop
+
+
 cdef inline void order_pair(Sortable rows, bint paired, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
     cdef vec first, second
     cdef vec a = rows.values[i], b = rows.values[j]
@@ -74,7 +79,7 @@ cdef inline void order_16(
 
 
 cdef inline void merge_runs(
-    Sortable rows, bint paired, Py_ssize_t count, Py_ssize_t start, Py_ssize_t run
+    Sortable rows, bint paired, Py_ssize_t count, Py_ssize_t start, Py_ssize_t run, Ranks needed
 ) noexcept nogil:
     cdef Py_ssize_t i, step = run >> 3
     cdef Py_ssize_t stop = min(count, start + 2 * run)
@@ -82,13 +87,18 @@ cdef inline void merge_runs(
         order_16(rows, paired, count, start + i, step, False)
     while step > 1:
         step >>= 1
-        i = start + step
+        # From here on a value moves by less than twice the step.
+        i = max(start, (needed.first - 2 * step) & -2 * step) + step
+        stop = min(stop, needed.stop + 2 * step)
         while i + step < stop:
             order_pair(rows, paired, i, i + step)
             i = (i + 1) | step
 
 
-cdef inline void run_network(Sortable rows, bint paired, Py_ssize_t count) noexcept nogil:
+cdef inline void run_network(
+    Sortable rows, bint paired, Py_ssize_t count, Ranks needed
+) noexcept nogil:
+    cdef Ranks every = Ranks(0, count)
     cdef Py_ssize_t start = 0, run = 16
     while start < count:
         order_16(rows, paired, count, start, 1, True)
@@ -96,16 +106,16 @@ cdef inline void run_network(Sortable rows, bint paired, Py_ssize_t count) noexc
     while run < count:
         start = 0
         while start + run < count:
-            merge_runs(rows, paired, count, start, run)
+            merge_runs(rows, paired, count, start, run, every if 2 * run < count else needed)
             start += 2 * run
         run *= 2
 
 
-cdef void sort_rows(Sortable rows, Py_ssize_t count) noexcept nogil:
-    """Sort `count` rows. One more must exist: it stands for all those past the end."""
+cdef void sort_rows(Sortable rows, Py_ssize_t count, Ranks needed) noexcept nogil:
+    """Put the needed ranks of `count` rows in place. One more row stands for all past the end."""
     rows.values[count] = vec(INFINITY)
     if rows.weights == NULL:
-        run_network(rows, False, count)
+        run_network(rows, False, count, needed)
     else:
         rows.weights[count] = vec(0.0)
-        run_network(rows, True, count)
+        run_network(rows, True, count, needed)

@@ -14,12 +14,25 @@ cdef extern from *:
     const double WEIGHT_SLACK "0x1p-45"
 
 
+cdef inline Ranks ranks_at(const Source* source, const vec* slots, Py_ssize_t count) noexcept nogil:
+    """The ranks that the positions can fall on. With weights, that is all of them."""
+    cdef Py_ssize_t i
+    cdef double first = source.length, last = 0
+    if source.weighted or source.length <= 32:
+        return Ranks(0, source.length)
+    for i in range(count):
+        if not all_of(slots[i] == slots[i].get(0)):
+            return Ranks(0, source.length)
+        first, last = min(first, slots[i].get(0)), max(last, slots[i].get(0))
+    return Ranks(<Py_ssize_t>first, <Py_ssize_t>last + 1)
+
+
 cdef void select_short(const Samples* samples, vec* slots, Py_ssize_t count) noexcept nogil:
     cdef Buffers buffers
     cdef Py_ssize_t i, row, length = samples.source.length
     cdef double[8] lanes = [0, 1, 2, 3, 4, 5, 6, 7]
     cdef vec rank
-    cdef Sortable rows = sort_group(samples, &buffers)
+    cdef Sortable rows = sort_group(samples, ranks_at(samples.source, slots, count), &buffers)
     if rows.weights != NULL:
         for row in range(1, length):
             rows.weights[row] = rows.weights[row] + rows.weights[row - 1]
@@ -213,16 +226,3 @@ cdef inline void straddle(const Samples* samples, vec position, vec* pair) noexc
 cdef inline vec midpoint(vec low, vec high) noexcept nogil:
     cdef vec total = low + high
     return select(is_finite(total), 0.5 * total, 0.5 * low + 0.5 * high)
-
-
-cdef void find_quantiles(
-    const Samples* samples, mask wanted, const double* shares, int count, vec* found
-) noexcept nogil:
-    """For up to four shares of the weight, the middle of the values that cut off that share."""
-    cdef int i
-    cdef vec[8] slots
-    for i in range(count):
-        straddle(samples, shares[i] * samples.count, &slots[2 * i])
-    select_at(samples, wanted, slots, 2 * count)
-    for i in range(count):
-        found[i] = midpoint(slots[2 * i], slots[2 * i + 1])

@@ -65,7 +65,9 @@ cdef inline Student with_known(const Fitting* fit, Student start) noexcept nogil
     return start
 
 
-cdef void try_start(Search* search, Student start, mask where, double largest_df) noexcept nogil:
+cdef void try_start(
+    Search* search, Student start, mask where, double largest_df, double longest_step=4.0
+) noexcept nogil:
     cdef StudentClimb ascent
     cdef Peak peak
     cdef Fitting* fit = search.fit
@@ -75,7 +77,7 @@ cdef void try_start(Search* search, Student start, mask where, double largest_df
     ascent.may_collapse = search.may_collapse
     if is_free(&fit.request, DF):
         ascent.largest_df = vec(largest_df)
-    cdef Student top = climb_student(&ascent, where, &peak)
+    cdef Student top = climb_student(&ascent, where, longest_step, &peak)
     offer(fit, peak.found, top)
     search.lost = search.lost | (where & ~peak.found & ~peak.escaped)
 
@@ -87,11 +89,11 @@ cdef inline vec half_span(const Fitting* fit, vec low, vec high) noexcept nogil:
     return smaller(larger(high - fit.params[LOC], fit.params[LOC] - low), DBL_MAX)
 
 
-cdef Student quartile_start(Search* search) noexcept nogil:
+cdef Student quartile_start(Search* search, vec df) noexcept nogil:
     cdef const Fitting* fit = search.fit
     cdef vec low = search.cuts[STRETCHES // 4], high = search.cuts[3 * STRETCHES // 4]
     cdef Student start
-    start.df, start.loc = vec(3.0), midpoint(search.median[0], search.median[1])
+    start.df, start.loc = df, midpoint(search.median[0], search.median[1])
     start = with_known(fit, start)
     cdef vec scale = half_span(fit, low, high)
     cdef vec nearer = smaller(magnitude(start.loc - low), magnitude(high - start.loc))
@@ -133,3 +135,17 @@ cdef void try_dense_stretches(Search* search, mask where) noexcept nogil:
             try_start(search, start, where & (start.scale > 0.0) & ~explained, 12.0)
             first += span // 2
         span //= 2
+
+
+cdef void try_along_ridge(Search* search, mask where) noexcept nogil:
+    """With few values, the ridge on which df and scale rise together can have a second summit."""
+    cdef int i
+    cdef double[2] factors = [0.6, 2.2]
+    cdef Fitting* fit = search.fit
+    cdef Student start, best = student_of(fit)
+    where = where & (best.df < 4.0) & (fit.samples.count <= 20.0 * fit.samples.weight_unit)
+    for i in range(2):
+        start = best
+        start.df, start.scale = best.df * factors[i], best.scale * (factors[i] * factors[i])
+        # Short steps, so as not to leap over the nearer summit.
+        try_start(search, start, where, 30.0, 0.15)

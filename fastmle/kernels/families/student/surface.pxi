@@ -185,9 +185,11 @@ cdef void begin_climb(
         ascent.constant = student_constant(start.df)
 
 
-cdef Student climb_student(StudentClimb* ascent, mask where, Peak* peak) noexcept nogil:
+cdef Student climb_student(
+    StudentClimb* ascent, mask where, double longest_step, Peak* peak
+) noexcept nogil:
     """Climb from the start; `peak` says how that ended."""
-    cdef Problem problem = Problem(student_surface, NULL, ascent, ascent.free, 4.0, 1e-6)
+    cdef Problem problem = Problem(student_surface, NULL, ascent, ascent.free, longest_step, 1e-6)
     peak.point[DF] = peak.point[LOC] = peak.point[SCALE] = vec(0.0)
     maximize(&problem, where, peak)
     cdef Student top = student_at(ascent, peak.point)
