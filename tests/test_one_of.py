@@ -8,6 +8,7 @@ from support.cases import CASES, each
 from support.checks import allow_fit_warnings, assert_close, assert_same_params
 
 import fastmle as fm
+from fastmle.kernels import engine
 
 
 def candidates(value):
@@ -110,3 +111,20 @@ def test_sets_with_too_many_combinations_are_refused():
     many = fm.OneOf(range(1, 30_001))
     with pytest.raises(MemoryError, match="27,000,000,000,000 combinations"):
         fm.student_t.fit([1, 2, 4], df=many, loc=many, scale=many)
+
+
+@pytest.mark.parametrize("by", [None, np.arange(40) % 2], ids=["whole", "grouped"])
+def test_a_large_set_is_searched_in_pieces_so_that_ctrl_c_can_land(monkeypatch, by):
+    x, shapes = fm.weibull.sample((400, 40), shape=2, scale=1, rng=1), fm.OneOf(range(1, 101))
+    pieces = []
+
+    class Watched(engine.Job):
+        def __call__(self, start, stop):
+            pieces.append(stop - start)
+            super().__call__(start, stop)
+
+    monkeypatch.setattr(engine, "Job", Watched)
+    monkeypatch.setattr("fastmle.core.threads._LARGEST_PIECE", x.size * 10)
+    found = fm.weibull.estimate(x, shape=shapes, by=by, workers=1)
+    assert sum(pieces) == found.shape.size
+    assert max(pieces) < found.shape.size / 4

@@ -13,7 +13,7 @@ from .diagnosis import check_not_empty, explain
 from .faces import fit_by_faces
 from .general.fitting import GeneralFit
 from .groups import as_samples
-from .layout import Grid, Samples, is_incomplete
+from .layout import PLAIN, Effort, Grid, Samples, is_incomplete
 from .lineup import Lineup
 from .model import Model
 from .options import Errors, Options
@@ -41,12 +41,16 @@ class Estimation:
         self.plan = plan(method, loglik, *given)
         self.constraints = Constraints(given, model.domains, model.per_value)
         model.check_together(self.constraints.known)
+        self.effort = PLAIN
         if sets := self.constraints.sets:
             if method != "mle":
                 raise ValueError(
                     f"OneOf picks by likelihood, so it needs method='mle', not {method!r}"
                 )
-            self.plan = plan(method, True, *given).choosing(sets, self.constraints.choices())
+            choices = self.constraints.choices()
+            self.plan = plan(method, True, *given).choosing(sets, choices)
+            rereads = incomplete or not as_family(model.name).summarizes
+            self.effort = Effort(len(choices), len(choices) if rereads else 1)
 
     def prepare(
         self, job: engine.Job, grid: Grid, *, count: bool, as_given: Mapping[str, NDArray[Any]]
@@ -183,7 +187,7 @@ def estimate_from_data(
     estimation, samples, data = start_job(
         model, x, method, given, options, loglik=loglik, count=count
     )
-    samples.run(estimation.job, data)
+    samples.run(estimation.job, data, estimation.effort)
     if options.errors == "raise" and estimation.job.troubled[Status.INVALID]:
         raise explain(model, samples, *estimation.first_invalid())
     n = np.array(float(samples.length)) if count and estimation.n is None else None

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..kernels import engine
 from .arrays import Floats
 from .grouping import Groups
-from .layout import LONGEST_PANEL, SAMPLE_COST, Grid, Samples
+from .layout import LONGEST_PANEL, PLAIN, Effort, Grid, Samples
 from .observations import Observations
 from .options import Options
 from .threads import Task, spread
@@ -181,7 +181,7 @@ class GroupedSamples(Samples):
     def for_kernels(self) -> engine.Data:
         return engine.RaggedData(super().for_kernels(), self._groups.stretches())
 
-    def run(self, job: Task, data: engine.Data) -> None:
+    def run(self, job: Task, data: engine.Data, effort: Effort = PLAIN) -> None:
         """Run a job on threads, which share out the short groups and each of the long ones."""
         assert isinstance(data, engine.RaggedData)
         if not self.grid.count:
@@ -189,7 +189,7 @@ class GroupedSamples(Samples):
         batch, workers = self._whole.grid.count, self.options.workers
         firsts, counts, sizes, _ = self._groups.stretches().T
         firsts, counts = [*(firsts * batch).tolist(), self.grid.count], counts * batch
-        costs = sizes + SAMPLE_COST
+        costs = effort.cost(sizes)
         spent = [0, *(counts * costs).cumsum().tolist()]
         # Dividing each pass over a panel pays only if it is a large share of the work.
         most = min(spent[-1] // 8, LONGEST_PANEL)

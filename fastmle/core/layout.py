@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
@@ -20,6 +20,20 @@ from .threads import Task, spread
 SAMPLE_COST = 16
 # A panel of more values than this is split between threads, which also lets Ctrl-C in.
 LONGEST_PANEL = 1 << 23
+
+
+class Effort(NamedTuple):
+    """How often a job solves each sample and reads its values, next to a plain fit."""
+
+    solves: int = 1
+    reads: int = 1
+
+    def cost(self, length: Any) -> Any:
+        """Return what a sample of this length costs, counted in values."""
+        return length * self.reads + SAMPLE_COST * self.solves
+
+
+PLAIN = Effort()
 
 
 class Grid:
@@ -240,7 +254,7 @@ class Samples:
             data.set_bounds((partner, low, high), self.open_end)
         return data
 
-    def run(self, job: Task, data: engine.Data) -> None:
+    def run(self, job: Task, data: engine.Data, effort: Effort = PLAIN) -> None:
         """Run a job on threads: a share of the samples each, or of the values if those are many."""
         count, workers = self.grid.count, self.options.workers
         panel = min(count, data.panel)
@@ -250,4 +264,4 @@ class Samples:
             data.share_scans(lambda task, blocks: spread(task, blocks, size, workers))
             spread(job, count, self.length, 1, data.panel)
         else:
-            spread(job, count, self.length + SAMPLE_COST, workers, data.panel)
+            spread(job, count, effort.cost(self.length), workers, data.panel)

@@ -191,7 +191,8 @@ class Suffstats(Tabular, Generic[P]):
         job = engine.Job(estimation.plan, _columns(self.family, self._fields))
         grid = Grid(self.shape)
         estimation.prepare(job, grid, count=False, as_given=as_given)
-        spread(job, grid.count, _COST, options.workers, engine.VECTOR_LANES)
+        cost = _COST * estimation.effort.solves
+        spread(job, grid.count, cost, options.workers, engine.VECTOR_LANES)
         if options.errors == "raise" and job.troubled[Status.INVALID]:
             sample, values = estimation.first_invalid()
             own = sample if self.groups is None else sample[1:]
