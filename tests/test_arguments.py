@@ -152,3 +152,14 @@ def test_the_table_of_families_suggests_a_name():
     with pytest.raises(KeyError, match="did you mean 'gamma'"):
         fm.families["gama"]
     assert fm.families.get("gama") is None
+
+
+@pytest.mark.parametrize("call", [fm.gamma.fit, fm.stats.mean, fm.stats.median])
+def test_a_misspelt_option_gets_its_name(call):
+    with pytest.raises(TypeError, match="option 'weight'; did you mean 'weights'"):
+        call([1, 2], weight=[1, 1])
+
+
+def test_a_statistic_of_an_array_takes_no_dim():
+    with pytest.raises(TypeError, match="other data takes axis"):
+        fm.stats.mean([1, 2], dim="time")

@@ -9,18 +9,22 @@ from numpy.typing import NDArray
 
 from ..kernels import engine
 from .domain import Domain
+from .options import Options
 from .tables import tuple_to_frame
 from .uncertainty.records import FROM_KERNEL, Uncertainty, entries_of
 
 P = TypeVar("P", bound=tuple[Any, ...])
 
 
-def suggest(name: object, names: Iterable[str]) -> str:
-    """Return the end of an error about an unknown name: the closest match, and the choices."""
+def suggest(name: object, names: Iterable[str], others: Iterable[str] = ()) -> str:
+    """Return the end of an error about an unknown name: the closest match, and the choices.
+
+    The match may also be one of `others`, which are not listed.
+    """
     from difflib import get_close_matches
 
     names = list(names)
-    close = get_close_matches(str(name).lower(), names, n=1)
+    close = get_close_matches(str(name).lower(), [*names, *set(others) - {name}], n=1)
     hint = f"did you mean {close[0]!r}? " if close else ""
     return f"{hint}Choose from {', '.join(names)}"
 
@@ -57,7 +61,7 @@ class Model(Generic[P]):
     ) -> None:
         self.name = name
         self.Params: Any = params
-        self.Params.to_frame = tuple_to_frame
+        params.to_frame = tuple_to_frame  # type: ignore[attr-defined]
         self.support = support
         self.domains = dict(domains)
         self.parameters = tuple(domains)
@@ -81,7 +85,7 @@ class Model(Generic[P]):
             if name not in self.domains:
                 raise TypeError(
                     f"{self.name} has no parameter or option {name!r}; "
-                    + suggest(name, self.parameters)
+                    + suggest(name, self.parameters, ("method", *Options._fields))
                 )
 
     def check_known(self, method: str, known: Collection[str]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..core.arrays import Floats, float_array
+from ..core.arrays import Floats, float_array, unwrap
 from ..core.constraints import Constraint
 from ..core.domain import BINARY, COUNTS, Domain, show
 from ..core.family import Family
@@ -113,8 +113,8 @@ def _scipy(fit: Fit[Params]) -> tuple[str, dict[str, Any]]:
     # An endless population gives no marked draw, and so does one with nothing marked.
     endless = population == np.inf
     return "hypergeom", {
-        "M": np.where(endless, fit.n, population)[()],
-        "n": np.where(endless, 0, marked)[()],
+        "M": unwrap(np.where(endless, fit.n, population)),
+        "n": unwrap(np.where(endless, 0, marked)),
         "N": fit.n,
     }
 

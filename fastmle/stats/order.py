@@ -15,10 +15,10 @@ from ..core.domain import Domain, show
 from ..core.groups import as_samples
 from ..core.layout import Samples
 from ..core.model import Model, suggest
-from ..core.options import Axis, Errors, NanPolicy, Options
+from ..core.options import Axis, Errors, NanPolicy
 from ..core.threads import spread
 from ..kernels import engine
-from .sums import DataOptions, Extremes
+from .sums import DataOptions, Extremes, read_options
 
 # The other methods interpolate by the count, so they would depend on the unit of the weights.
 _WEIGHTED_METHODS = ("inverted_cdf", "averaged_inverted_cdf")
@@ -54,7 +54,7 @@ def _select(samples: Samples, rule: tuple[int, float, float], levels: NDArray[An
 @takes_containers(joins=True)
 def median(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
     """Return the median of each sample: the middle of the values that halve its weight."""
-    return unwrap(_select(as_samples(x, Options(**options)), engine.MEDIAN_RULE, _HALF))
+    return unwrap(_select(as_samples(x, read_options(options)), engine.MEDIAN_RULE, _HALF))
 
 
 @takes_containers(joins=True)
@@ -78,7 +78,9 @@ def quantile(
     levels = float_array(q, "q")
     if (outside := levels[~((levels >= 0) & (levels <= 1))]).size:
         raise ValueError(f"q must be in [0, 1], not {show(outside[0])}")
-    return unwrap(_select(as_samples(x, Options(**options)), engine.QUANTILE_RULES[method], levels))
+    return unwrap(
+        _select(as_samples(x, read_options(options)), engine.QUANTILE_RULES[method], levels)
+    )
 
 
 @takes_containers(joins=True)
@@ -91,7 +93,7 @@ def order_statistics(x: ArrayLike, kth: ArrayLike, **options: Unpack[RankOptions
     """
     if "weights" in options:
         raise TypeError("order_statistics takes no weights; quantile and median do")
-    samples = as_samples(x, Options(**options))
+    samples = as_samples(x, read_options(options))
     ranks, n = np.asarray(kth), samples.length
     if ranks.size and ranks.dtype.kind not in "iu":
         raise TypeError(f"kth must hold integers, not {ranks.dtype}")

@@ -1,5 +1,6 @@
 """The statistics that are sums over a sample. The options are those of `Family.estimate`."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..core.arrays import Floats
 from ..core.containers import takes_containers
 from ..core.domain import POSITIVE, REAL, Domain
 from ..core.estimation import estimate_from_data
-from ..core.model import Model
+from ..core.model import Model, suggest
 from ..core.options import Axis, Errors, NanPolicy, Options
 from ..core.tables import tuple_to_frame
 
@@ -24,6 +25,17 @@ class DataOptions(TypedDict, total=False):
     workers: int | None
     weights: ArrayLike | None
     by: ArrayLike | None
+
+
+def read_options(given: Mapping[str, Any]) -> Options:
+    """Return the keywords of a statistic of plain data; raise for one that it does not take."""
+    for name in given:
+        if name == "dim":
+            raise TypeError("dim is for an xarray DataArray; other data takes axis")
+        if name not in Options._fields:
+            choices = suggest(name, DataOptions.__annotations__)
+            raise TypeError(f"the statistics have no option {name!r}; {choices}")
+    return Options(**given)
 
 
 class Moments(NamedTuple):
@@ -79,7 +91,7 @@ def _compute(model: Model[Any], x: Any, options: DataOptions) -> tuple[Any, Floa
     count = model is _MOMENTS
     if not options and (found := model.plan("", False).quick(x, {})) is not None:
         return found, np.float64(len(x)) if count else None
-    return estimate_from_data(model, x, "", {}, Options(**options), count=count)[:2]
+    return estimate_from_data(model, x, "", {}, read_options(options), count=count)[:2]
 
 
 @takes_containers(joins=True)
