@@ -165,7 +165,7 @@ class Landscape(ABC):
 def curvature(surface: Surface, places: Sequence[int]) -> Array:
     """Return a positive definite stand-in for the covariance, in units, as (points, k, k)."""
     information = -np.moveaxis(surface.bend[np.ix_(places, places)], -1, 0)
-    usable = np.isfinite(information).all(axis=(1, 2))
+    usable: Any = np.isfinite(information).all(axis=(1, 2))
     sizes, axes = np.linalg.eigh(np.where(usable[:, None, None], information, 0.0))
     largest = abs(sizes).max(axis=1, keepdims=True)
     sizes = np.where(sizes > 1e-10 * largest, sizes, np.maximum(largest, 1))
