@@ -9,7 +9,7 @@ import fastmle as fm
 
 PAGE = Path(__file__).parents[1] / "docs" / "uncertainty.md"
 SIZES = [10, 50, 500]
-REPS = 40_000
+REPS = 100_000
 LOCATED = {"loc": 0, "scale": 1}
 TRUTHS: dict[str, dict[str, float]] = {
     "bernoulli": {"p": 0.3},

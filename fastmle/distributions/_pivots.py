@@ -49,7 +49,7 @@ def of_normal(
 def as_count(total: Floats) -> Floats:
     """Undo the rounding in a total that comes from a mean. Weights can make one a fraction."""
     whole = np.rint(total)
-    return np.where(abs(total - whole) < 1e-13 * whole, whole, total)[()]
+    return np.where(abs(total - whole) < 1e-13 * whole, whole, total)
 
 
 def of_chance(

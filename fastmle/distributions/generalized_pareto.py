@@ -50,5 +50,5 @@ generalized_pareto = Family(
     variance=lambda shape, scale: np.where(
         shape >= 0.5, np.inf, (scale / (1 - shape)) ** 2 / (1 - 2 * shape)
     ),
-    uncertainty=Uncertainty(regular=lambda at: at.params.shape > -0.5),
+    uncertainty=Uncertainty(regular=lambda at: at.params.shape > -0.5, floors={"shape": -1.0}),
 )

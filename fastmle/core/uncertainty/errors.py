@@ -39,7 +39,10 @@ class Errors:
             bool(self.free) and self.theory.serves(fit.method, self.free) and not kinked
         )
         self.exact = self.theory.exact if self.evidence.complete else None
-        self.links = [Link(*fit.family.domains[name][:2]) for name in self.names]
+        self.links = [
+            Link(self.theory.floors.get(name, domain.low), domain.high)
+            for name, domain in fit.family.domains.items()
+        ]
 
     def stderr(self) -> Any:
         found = self.gather(len(self.free), lambda part: self.root(part).deviations(self.places))
@@ -188,9 +191,11 @@ def _each(estimate: Estimate, change: Callable[..., Any]) -> Estimate:
         method,
         free,
         params._make(map(change, params)),
-        *map(change, (n, loglik, status)),  # type: ignore[call-arg]
-        kept={key: change(entry) for key, entry in kept.items()},  # type: ignore[misc]
-        rival=None if rival is None else change(rival),
+        change(n),
+        change(loglik),
+        change(status),
+        {key: change(entry) for key, entry in kept.items()},
+        None if rival is None else change(rival),
     )
 
 

@@ -74,6 +74,8 @@ class Uncertainty(NamedTuple):
     """The parameters in which the log-likelihood has no second derivative at its maximum."""
     widening: Callable[[Estimate], Mapping[str, Floats]] | None = None
     """Factors on Wald intervals, where the variance approaches its limit slowly."""
+    floors: Mapping[str, float] = {}
+    """For a real parameter whose error is proportional to its distance from a floor, that floor."""
     needs_kernel: bool = False
     """Whether the formulas read `Estimate.kept`."""
 
