@@ -133,6 +133,18 @@ def test_batches_groups_ranges_and_summaries_agree_with_single_fits(name):
         assert_allclose(ends, [each.interval(0.9) for each in alone], rtol=1e-7)
 
 
+def test_trials_that_differ_within_a_sample():
+    x, trials = np.array([1, 4, 2]), np.array([3, 9, 8])
+    fits = [
+        fm.binomial.fit(x, trials=trials),
+        fm.binomial.fit(x, trials=trials, p=Between(0.01, 0.99)),
+        fm.binomial.suffstats(x, trials=trials).fit(),
+    ]
+    assert_allclose([fit.stderr.p for fit in fits], np.sqrt(0.35 * 0.65 / 20))
+    grouped = fm.binomial.fit(x, trials=trials, by=[2, 1, 0])
+    assert_allclose(grouped.stderr.p[::-1], np.sqrt(x * (trials - x) / trials**3))
+
+
 def test_a_batch_of_many_parts_and_two_axes():
     x = draw("gamma", (300, 150, 4)).transpose(1, 0, 2).copy(order="F")
     x[-1, -1] = np.nan

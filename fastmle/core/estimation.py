@@ -89,7 +89,9 @@ class Estimation:
             lowest,
             highest,
         )
-        self.information = {key: grid.allocate() for key in self.plan.entries if self.loglik}
+        # What a kernel keeps of a `per_value` parameter is its mean, which is often known.
+        keeps = self.loglik and (bool(as_given) or not self.model.per_value)
+        self.information = {key: grid.allocate() for key in self.plan.entries if keeps}
         self.rival = grid.allocate() if self.loglik and self.constraints.sets else None
         job.inform_into(self.information, self.rival)
 

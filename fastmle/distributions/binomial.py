@@ -56,8 +56,14 @@ def _theory(case: Case) -> Exact | None:
     return sample_mean(p * (1 - p) * (trials if case.target == "mean" else 1 / trials), case.n)
 
 
+def _mean_trials(at: Estimate) -> Floats:
+    """The kernel keeps it for trials that differ within a sample."""
+    trials = at.params.trials
+    return np.where(np.isnan(trials), at.kept[1, 1], trials) if at.kept else trials
+
+
 def _intervals(at: Estimate, alpha: float) -> Ends:
-    trials, p = at.n * at.kept[1, 1], at.params.p  # the kernel keeps the mean number of trials
+    trials, p = at.n * _mean_trials(at), at.params.p
     return {"p": _pivots.of_chance(trials * p, trials * (1 - p), alpha)}
 
 
@@ -73,7 +79,7 @@ binomial = Family(
     variance=lambda trials, p: trials * p * (1 - p),
     theory=_theory,
     uncertainty=Uncertainty(
-        lambda at: {(1, 1): at.kept[1, 1] * _trials.unit(at.params.p)},
+        lambda at: {(1, 1): _mean_trials(at) * _trials.unit(at.params.p)},
         exact=_intervals,
         serves=mle_or_moments,
         needs_kernel=True,

@@ -11,7 +11,9 @@ from ..core.family import Family
 from ..core.functions import Array, Functions, Limit
 from ..core.uncertainty.records import Estimate, Triangle, Uncertainty, mle_or_moments
 from ._quadrature import DECAY, average
-from ._special import special, turn
+from ._special import compiled, special, turn
+
+_shortfall = compiled("bessel_shortfall")
 
 
 class Params(NamedTuple):
@@ -73,12 +75,11 @@ def _side(x: Array, loc: Array) -> Array:
 
 def _falls(kappa: Array) -> tuple[Array, Array]:
     """Return kappa (1 - A) and kappa^2 dA / dkappa, for the mean cosine A."""
-    resultant = special.i1e(kappa) / special.i0e(kappa)
-    spread = kappa * (1 - resultant)
+    shortfall = _shortfall(kappa)
+    resultant, spread = 1 / (1 + shortfall), kappa / (1 + 1 / shortfall)
     bend = kappa * (spread * (1 + resultant) - resultant)
-    large = kappa > 500  # where they cancel, and their series take over
-    spread = np.where(large, np.polyval([13 / 32, 25 / 128, 1 / 8, 1 / 8, 0.5], 1 / kappa), spread)
-    bend = np.where(large, np.polyval([65 / 32, 25 / 32, 3 / 8, 1 / 4, 0.5], 1 / kappa), bend)
+    if np.any(large := kappa > 500):  # where that cancels
+        bend = np.where(large, np.polyval([65 / 32, 25 / 32, 3 / 8, 1 / 4, 0.5], 1 / kappa), bend)
     return spread, bend
 
 

@@ -173,12 +173,12 @@ class Errors:
 
         def flat(values: Any) -> Any:
             values = np.asarray(values)
-            if values.shape != self.shape:  # given for each value, and of no use here
-                return np.float64(np.nan)
             shared = values.size and not any(values.strides)
             return values.flat[0] if shared else values.reshape(-1)
 
-        members = fit.params, fit.n, fit.loglik, fit.status, evidence.information, evidence.rival
+        # A parameter that was given for each value does not line up with the samples.
+        params = fit.params._replace(**dict.fromkeys(fit._lineup.by_value, np.nan))
+        members = params, fit.n, fit.loglik, fit.status, evidence.information, evidence.rival
         return _each(Estimate(fit.method, self.free, *members), flat)
 
     def _without_error(self, name: str) -> Floats:

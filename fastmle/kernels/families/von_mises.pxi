@@ -48,4 +48,9 @@ cdef void solve_von_mises(const Summary* data, Fitting* fit) noexcept nogil:
         mark_unbounded(fit, unbounded)
 
 
+cdef vec apply_bessel_shortfall(const vec* operands) noexcept nogil:
+    return bessel_shortfall(operands[0])
+
+
+register_pointwise("bessel_shortfall", apply_bessel_shortfall)
 register("von_mises", ("mle", "moments"), von_mises_needs, solve_von_mises)
