@@ -3,6 +3,7 @@
 include "maths/vector.pxi"
 include "maths/elementary.pxi"
 include "maths/bulk.pxi"
+include "maths/decay.pxi"
 include "maths/growth.pxi"
 include "maths/wide.pxi"
 include "maths/special.pxi"

@@ -6,10 +6,11 @@ but the family and n, and decide which draws a replication gets. A block is the 
 thread takes at once. A change to any of them needs a new checkpoint version.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.family import Family
 from .design import Design
 from .measures import Floats
 
@@ -36,13 +37,17 @@ class Tiling(NamedTuple):
 
     @classmethod
     def of(cls, design: Design, n: int) -> "Tiling":
+        slow = design.data or design.calls_functions
+        block = min(BLOCK_VALUES // n, BLOCK_REPS)
+        return cls.cut(design.family, n, min(block, design.reps // SLOW_BLOCKS) if slow else block)
+
+    @classmethod
+    def cut(cls, family: Family[Any], n: int, block: int) -> "Tiling":
+        """Return the tiling whose blocks have about `block` replications."""
         width = max(TILE_VALUES // (n * GROUP), 1) * GROUP if n * GROUP <= BLOCK_VALUES else 1
         batch = max(BATCH_VALUES // (n * width), 1) * width
-        block = min(BLOCK_VALUES // n, BLOCK_REPS)
-        if design.data or design.calls_functions:
-            block = min(block, design.reps // SLOW_BLOCKS)
         # Draws without replacement vectorize only across samples, however long those are.
-        abreast = width > 1 and (n <= LONGEST_ABREAST or bool(design.family.drawn_from))
+        abreast = width > 1 and (n <= LONGEST_ABREAST or bool(family.drawn_from))
         return cls(n, width, batch, max(block // batch, 1) * batch, abreast)
 
     def new_tile(self) -> Floats:

@@ -17,7 +17,7 @@ cdef class Replicator:
     sampler's parameters are constants.
     """
 
-    cdef Sampler sampler
+    cdef public Sampler sampler
     cdef double[:, :] tile
     cdef Columns fitted
     cdef Py_ssize_t batch
