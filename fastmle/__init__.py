@@ -37,6 +37,8 @@ from .distributions.von_mises import von_mises
 from .distributions.weibull import weibull
 
 if TYPE_CHECKING:
+    from . import plot
+    from .checks import Bootstrap, Comparison, GoodnessOfFit, bootstrap, compare, goodness_of_fit
     from .inference import Likelihood
     from .simulation import Estimator, Study, simulate
 from .distributions.generalized_pareto import generalized_pareto
@@ -46,12 +48,15 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Between",
+    "Bootstrap",
     "Censored",
+    "Comparison",
     "DataError",
     "Estimator",
     "Family",
     "Fit",
     "FitWarning",
+    "GoodnessOfFit",
     "Likelihood",
     "OneOf",
     "Status",
@@ -60,7 +65,9 @@ __all__ = [
     "bernoulli",
     "beta",
     "binomial",
+    "bootstrap",
     "cauchy",
+    "compare",
     "exponential",
     "families",
     "gamma",
@@ -68,6 +75,7 @@ __all__ = [
     "geometric",
     "get_include",
     "gev",
+    "goodness_of_fit",
     "gumbel",
     "hypergeometric",
     "inverse_gaussian",
@@ -78,6 +86,7 @@ __all__ = [
     "negative_binomial",
     "normal",
     "pareto",
+    "plot",
     "poisson",
     "rayleigh",
     "show_config",
@@ -92,13 +101,17 @@ __all__ = [
 # Names whose modules are imported on first use, which keeps `import fastmle` light.
 _LAZY = dict.fromkeys(["Estimator", "Study", "simulate"], "simulation")
 _LAZY["Likelihood"] = "inference"
+_LAZY |= dict.fromkeys(["Bootstrap", "Comparison", "GoodnessOfFit"], "checks")
+_LAZY |= dict.fromkeys(["bootstrap", "compare", "goodness_of_fit"], "checks")
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plot":
+        return import_module(f"{__name__}.plot")
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_LAZY})
+    return sorted({*globals(), *__all__})

@@ -145,7 +145,8 @@ class Labelled:
 
     def to_frame(self) -> Any:
         """Return a table with a row for each sample, its labels first."""
-        return tidy(self._labels.keys, self._plain._columns(), self._labels.library)
+        keys = {**self._labels.keys, **getattr(self._plain, "_inner_keys", {})}
+        return tidy(keys, self._plain._columns(), self._labels.library)
 
     def __add__(self, other: Any) -> Any:
         if not isinstance(self._plain, Suffstats):
