@@ -249,6 +249,21 @@ def test_laplace_has_errors_at_a_median_that_is_not_unique():
     assert_allclose(fit.stderr, fit.params.scale / 6)
 
 
+@pytest.mark.parametrize(
+    ("name", "n"), [("weibull", 10), ("gamma", 10), ("laplace", 10), ("generalized_pareto", 50)]
+)
+def test_wald_intervals_hold_in_small_samples(name, n):
+    fit = fm.families[name].fit(draw(name, (5000, n)))
+    for truth, (low, high) in zip(TRUTHS[name].values(), fit.interval(), strict=True):
+        assert 0.925 < np.mean((low <= truth) & (truth <= high)) < 0.975
+
+
+def test_an_interval_for_df_can_reach_the_normal():
+    fit = fm.student_t.fit(fm.student_t.ppf(np.arange(1, 100, 2) / 100, df=5, loc=0, scale=1))
+    low, high = fit.interval().df
+    assert 1 < low < 5 < high == np.inf
+
+
 def test_no_number_where_the_theory_fails():
     x = draw("gamma", 40)
     short = fm.gev.fit(fm.gev.sample(400, rng=1, shape=-0.7, loc=0, scale=1))

@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import NON_NEGATIVE, POSITIVE, REAL, Domain
 from ..core.family import Family
 from ..core.uncertainty.records import Uncertainty
+from ..core.uncertainty.wald import Link
 from ._extremes import TERRAIN, generalized, upper_end
 from ._special import log_ratio
 from ._transforms import scaled
@@ -50,5 +51,5 @@ generalized_pareto = Family(
     variance=lambda shape, scale: np.where(
         shape >= 0.5, np.inf, (scale / (1 - shape)) ** 2 / (1 - 2 * shape)
     ),
-    uncertainty=Uncertainty(regular=lambda at: at.params.shape > -0.5, floors={"shape": -1.0}),
+    uncertainty=Uncertainty(regular=lambda at: at.params.shape > -0.5, links={"shape": Link(-1.0)}),
 )

@@ -11,6 +11,8 @@ from ..core.domain import POSITIVE, REAL, Domain
 from ..core.family import Family
 from ..core.functions import Array, Functions, Limit, fill
 from ..core.general.terrain import Beyond, Terrain
+from ..core.uncertainty.records import Uncertainty
+from ..core.uncertainty.wald import Reciprocal
 from . import normal
 from ._incomplete import beta_cdf, log_beta_cdf
 from ._special import compiled, special
@@ -124,4 +126,5 @@ student_t = Family(
         beyond=Beyond(normal.normal, {"df": 1e5}),
     ),
     ties={"loc": None, "scale": "df"},
+    uncertainty=Uncertainty(links={"df": Reciprocal(0)}),
 )

@@ -40,7 +40,7 @@ class Errors:
         )
         self.exact = self.theory.exact if self.evidence.complete else None
         self.links = [
-            Link(self.theory.floors.get(name, domain.low), domain.high)
+            self.theory.links.get(name, Link(domain.low, domain.high))
             for name, domain in fit.family.domains.items()
         ]
 

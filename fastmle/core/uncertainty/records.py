@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..domain import show
+from .wald import Link
 
 Triangle: TypeAlias = dict[tuple[int, int], Floats]
 """A matrix over the parameters, by (row, column) with column <= row. An absent entry is 0."""
@@ -74,8 +75,8 @@ class Uncertainty(NamedTuple):
     """The parameters in which the log-likelihood has no second derivative at its maximum."""
     widening: Callable[[Estimate], Mapping[str, Floats]] | None = None
     """Factors on Wald intervals, where the variance approaches its limit slowly."""
-    floors: Mapping[str, float] = {}
-    """For a real parameter whose error is proportional to its distance from a floor, that floor."""
+    links: Mapping[str, Link] = {}
+    """For parameters whose estimates are closer to normal on another line than the usual."""
     needs_kernel: bool = False
     """Whether the formulas read `Estimate.kept`."""
 

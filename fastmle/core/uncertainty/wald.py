@@ -31,6 +31,16 @@ class Link(NamedTuple):
         return low + (high - low) / (1 + (high - value) / (value - low) * np.exp(-step))
 
 
+class Reciprocal(Link):
+    """The line of -1 / value, for a positive parameter that can be infinite."""
+
+    def unit(self, value: Floats) -> Floats:
+        return value * value
+
+    def moved(self, value: Floats, step: Floats) -> Floats:
+        return 1 / np.maximum(1 / value - step, 0)
+
+
 def once_each(function: Callable[..., Floats], *arguments: Floats) -> Floats:
     """Return a costly function of counts, which a batch mostly repeats."""
     if not any(map(np.ndim, arguments)):
