@@ -196,3 +196,25 @@ def test_the_highest_of_many_peaks_within_a_range():
         fit = fm.cauchy.fit(data, scale=0.2, loc=fm.Between(-10, 25))
         best = fm.cauchy.logpdf(x, loc=grid[:, None], scale=0.2).sum(axis=1).argmax()
         assert fit.params.loc == pytest.approx(grid[best], abs=1e-3)
+
+
+@pytest.mark.parametrize(("name", "known"), [("poisson", {}), ("negative_binomial", {"p": 0.5})])
+def test_counts_at_the_top_of_their_range_have_no_maximum(name, known):
+    tops = np.arange(1, 41)[:, None] * [1, 1]
+    fit = fm.families[name].fit(tops, truncated=(None, tops), **known)
+    assert (fit.status >= Status.BOUNDARY).all() and not np.isfinite(fit.params[0]).any()
+
+
+def test_counts_at_the_bottom_of_their_range_give_the_limit():
+    bottoms = np.arange(1, 41)[:, None] * [1, 1]
+    fit = fm.poisson.fit(bottoms, truncated=(bottoms, None))
+    assert (fit.status == Status.BOUNDARY).all() and (fit.params.rate == 0).all()
+
+
+def test_a_range_far_in_the_tail_gives_the_estimate_or_none():
+    # Of the counts 0 and 1, the odds of a 1 are the rate.
+    odds = 10 ** np.arange(1, 9, 0.25)
+    fit = fm.poisson.fit([0, 1], weights=np.stack([odds**0, odds], 1), truncated=(None, 1))
+    found = fit.status < Status.NO_MLE
+    assert found[odds <= 1e3].all()
+    np.testing.assert_allclose(fit.params.rate[found], odds[found], rtol=2e-4)

@@ -5,6 +5,7 @@ import numpy as np
 from ..status import Status
 from .climb import Outcome, Peak
 from .objective import Objective
+from .rounding import is_misled
 from .solution import Box, Mask, Solution, part
 from .terms import Index
 
@@ -12,10 +13,10 @@ FAR = 6.0
 """A climb that has levelled off this far from its start, in a chart, is heading for an edge."""
 
 
-def is_certain(objective: Objective, rows: Index, peak: Peak) -> Mask:
+def is_certain(objective: Objective, rows: Index, peak: Peak, doubt: float = 1e-9) -> Mask:
     """Say where a climb has made the observations certain, which only a limit can."""
     chances = (objective.extent.exact[rows] == 0) | objective.family.support.whole
-    certain: Mask = chances & (peak.value > -1e-9 * objective.n[rows])
+    certain: Mask = chances & (peak.value > -doubt * objective.n[rows])
     return certain
 
 
@@ -46,7 +47,10 @@ def judge(objective: Objective, rows: Index, box: Box, peak: Peak) -> Solution:
     unbounded &= free == 1
     ridge = level & ~certain & _underdetermined(objective, rows, box)
     contradicted = Status.INVALID if objective.family.conflict else Status.NO_MLE
+    misled = is_misled(objective, rows, box, peak) & (limit | (outcome == Outcome.FOUND))
     cases = [
+        (misled & is_certain(objective, rows, peak, 1e-4), Status.NO_MLE),
+        (misled, Status.NOT_CONVERGED),
         (outcome == Outcome.FOUND, Status.OK),
         (outcome == Outcome.IMPOSSIBLE, contradicted),
         (ridge, Status.NOT_UNIQUE),
