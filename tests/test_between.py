@@ -144,3 +144,10 @@ def test_bad_input(call, error, message):
 def test_a_range_of_all_angles_restricts_nothing():
     x = [1.0, 2.0, 3.0, 9.0]
     assert fm.von_mises.estimate(x, loc=fm.Between(-np.inf, np.inf)) == fm.von_mises.estimate(x)
+
+
+@pytest.mark.filterwarnings("ignore::fastmle.FitWarning")
+@pytest.mark.parametrize(("high", "population"), [(1e3, 1e3), (1e20, 2**53), (np.inf, np.inf)])
+def test_no_recapture_gives_the_largest_population_allowed(high, population):
+    fit = fm.hypergeometric.fit([0, 0], marked=5, population=fm.Between(10, high))
+    assert (fit.params.population, fit.status) == (population, fm.Status.BOUNDARY)

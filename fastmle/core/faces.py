@@ -30,7 +30,8 @@ def _faces(restriction: Restriction) -> Iterator[dict[str, float]]:
     family, options = restriction.family, []
     for name, (low, high) in restriction.ranges.items():
         domain, floor = family.domains[name], family.terrain.floor.get(name, -np.inf)
-        ends = [low] * (low > max(domain.low, floor)) + [high] * (high < domain.high)
+        closes = high < domain.high or (domain.whole and name not in restriction.endless)
+        ends = [low] * (low > max(domain.low, floor)) + [high] * closes
         options.append([None, *dict.fromkeys(ends)])
     for face in sorted(product(*options), key=lambda ends: -ends.count(None)):
         yield {
@@ -72,6 +73,7 @@ def _cut_to_box(restriction: Restriction, found: Solution) -> Mask:
     for name, (low, high) in restriction.ranges.items():
         i = family.parameters.index(name)
         value, lowest, highest = found.params[i], found.lowest[i], found.highest[i]
+        high = np.inf if name in restriction.endless else high
         if name in family.angles:
             # Either one angle is the maximum, or all are.
             many, value[:] = lowest < highest, _turned(value, low, high)

@@ -31,6 +31,8 @@ class Restriction(Constraints):
         family.check_names(given)
         self.family = family
         self.others = {k: value for k, value in given.items() if not isinstance(value, Between)}
+        self.endless = {k for k, v in given.items() if isinstance(v, Between) and v.high == np.inf}
+        """Whose ranges hold an estimate of infinity, even if no known value may be so large."""
         super().__init__(given, family.domains, family.per_value)
         family.check_known(method, self.others)
         family.check_together(self.known)
@@ -86,6 +88,7 @@ class Restriction(Constraints):
             ends, value = self.given[name], found.params[estimated[name]]
             assert isinstance(ends, Between)
             on_end = (value == ends.low) | (value == ends.high)
+            on_end |= family.domains[name].whole & (value == family.domains[name].high)
             status[on_end & (status < Status.BOUNDARY)] = Status.BOUNDARY
         status[(status < Status.NO_MLE) & (found.loglik == -np.inf) & bool(estimated)] = (
             Status.NO_MLE
