@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import CHUNK, real_array
-from .containers import adapter_for
+from .containers import adapter_for, is_lazy
 from .domain import show
+from .origin import in_whole
 from .status import DataError
 
 
@@ -69,7 +70,11 @@ class Censored:
         self.labelled_like = first if adapter else None
         if adapter:
             given = dict(zip(given, adapter.pair(first, second, list(given)), strict=True))
-        arrays, masks = zip(*[real_array(data, name) for name, data in given.items()], strict=True)
+        # Lazy data is checked block by block, when it is computed.
+        lazy = any(map(is_lazy, given.values()))
+        checked = [(data, None) if lazy else real_array(data, name) for name, data in given.items()]
+        arrays: Any
+        arrays, masks = zip(*checked, strict=True)
         try:
             self.values, self.partner, *self.masks = np.broadcast_arrays(
                 *arrays, *[mask for mask in masks if mask is not None]
@@ -95,7 +100,7 @@ class Censored:
             return None
 
         # The order of memory is the fast one, and the order of indices tells the place.
-        if find("K") is None:
+        if is_lazy(self.values) or find("K") is None:
             return None
         return tuple(map(int, np.unravel_index(find("C") or 0, self.shape)))
 
@@ -132,8 +137,9 @@ class Censored:
     def rearranged(self, move: Callable[[NDArray[Any]], Any]) -> Self:
         """Return the data with each of its arrays indexed or transposed, and without labels."""
         part = type(self).__new__(type(self))
+        moved = map(move, (self.values, self.partner, *self.masks))
         part.values, part.partner, *part.masks = (
-            np.asarray(move(array)) for array in (self.values, self.partner, *self.masks)
+            array if is_lazy(array) else np.asarray(array) for array in moved
         )
         part.open_end, part.labelled_like = self.open_end, None
         return part
@@ -161,4 +167,4 @@ def interval(values: Any, partner: Any, open_end: float) -> tuple[Any, Any]:
 
 
 def _element(name: str, index: tuple[int, ...]) -> str:
-    return f"{name}[{', '.join(map(str, index))}]" if index else name
+    return f"{name}[{', '.join(map(str, in_whole('x', index)))}]" if index else name

@@ -75,6 +75,7 @@ class Between:
 
 
 Constraint: TypeAlias = ArrayLike | OneOf | Between
+Shape: TypeAlias = tuple[int, ...]
 
 
 def check_parameter(name: str, value: object, domain: Domain) -> NDArray[np.float64]:
@@ -96,6 +97,27 @@ def check_range(name: str, array: NDArray[Any], domain: Domain, *, gaps: bool = 
 def _broadcasts_to(shape: tuple[int, ...], target: tuple[int, ...]) -> bool:
     pairs = zip(reversed(shape), reversed(target), strict=False)
     return len(shape) <= len(target) and all(size in (1, wanted) for size, wanted in pairs)
+
+
+def check_known_shape(name: str, shape: Shape, batch: Shape) -> None:
+    """Raise unless a known parameter has one value for each sample."""
+    if not _broadcasts_to(shape, batch):
+        raise ValueError(
+            f"{name} has shape {shape}, which does not broadcast to the shape of the "
+            f"result, {batch}: a known parameter has one value for each sample"
+        )
+
+
+def varies_by_value(name: str, shape: Shape, x: Shape, data: Shape, batch: Shape) -> bool:
+    """Say whether trials go with the values of x, which broadcasts to `data`, or the samples."""
+    by_sample = _broadcasts_to(shape, batch)
+    like_x = len(shape) == len(x) > 0 and _broadcasts_to(shape, data)
+    if not (like_x or by_sample):
+        raise ValueError(
+            f"{name} has shape {shape}; it needs one value for each sample, "
+            f"{batch}, or one for each value of x, {x}"
+        )
+    return like_x and (shape == x or not by_sample)
 
 
 class Constraints:
@@ -141,12 +163,7 @@ class Constraints:
 
     def check_shape(self, name: str, grid: Grid) -> None:
         """Raise unless a known parameter has one value for each sample."""
-        value = self.known[name]
-        if not _broadcasts_to(value.shape, grid.shape):
-            raise ValueError(
-                f"{name} has shape {value.shape}, which does not broadcast to the shape of the "
-                f"result, {grid.shape}: a known parameter has one value for each sample"
-            )
+        check_known_shape(name, self.known[name].shape, grid.shape)
 
     def column(self, name: str, grid: Grid) -> NDArray[np.float64]:
         """Return a known parameter as the kernels read it: one value, or one a sample."""
@@ -163,17 +180,10 @@ def attach_trials(samples: Samples, name: str, value: Constraint, domain: Domain
     if mask is not None and mask.any():
         raise ValueError(f"{name} cannot be masked; mask x instead")
     check_range(name, trials, domain, gaps=trials.ndim > 0 and samples.options.nan_policy == "omit")
-    by_sample = _broadcasts_to(trials.shape, samples.grid.shape)
-    x = samples.given.values
-    like_x = trials.ndim == x.ndim > 0 and _broadcasts_to(trials.shape, samples.given.shape)
-    if like_x and (trials.shape == x.shape or not by_sample):
+    given = samples.given
+    if varies_by_value(name, trials.shape, given.values.shape, given.shape, samples.grid.shape):
         samples.set_trials(trials, by_value=True)
         return True
-    if not by_sample:
-        raise ValueError(
-            f"{name} has shape {trials.shape}; it needs one value for each sample, "
-            f"{samples.grid.shape}, or one for each value of x, {x.shape}"
-        )
     sizes = [1] * len(samples.shape)
     for axis, size in zip(reversed(samples.kept), reversed(trials.shape), strict=False):
         sizes[axis] = size

@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import Any, TypeVar, cast
 
 _ADAPTERS = {
+    "dask": "dask_data",
     "pandas": "pandas_data",
     "polars": "polars_data",
     "pyarrow": "arrow_data",
@@ -36,10 +37,18 @@ def adapter_for(data: object) -> Any:
     return _adapter_of(type(like(data)))  # type: ignore[arg-type]
 
 
+def is_lazy(data: object) -> bool:
+    """Say whether data is Dask's, and so must not be read yet."""
+    return type(data).__module__.startswith("dask.")
+
+
 def like(data: Any) -> Any:
     """Return the container whose labels the data has: itself, unless it is censored."""
-    source = data.labelled_like if hasattr(type(data), "labelled_like") else None
-    return data if source is None else source
+    if not hasattr(type(data), "labelled_like"):
+        return data
+    if data.labelled_like is not None:
+        return data.labelled_like
+    return data.values if is_lazy(data.values) else data
 
 
 def takes_containers(position: int = 0, *, joins: bool = False) -> Callable[[F], F]:

@@ -16,6 +16,7 @@ from .labels import show_label
 from .layout import Samples
 from .model import Model
 from .observations import Observations
+from .origin import in_whole
 from .status import DataError
 
 MARK = "pass errors='mark' to flag such samples and fit the others"
@@ -24,8 +25,10 @@ MARK = "pass errors='mark' to flag such samples and fit the others"
 def _place(name: str, array: NDArray[Any], index: tuple[int, ...]) -> str:
     """Return an element as the caller would write it, given its index once broadcast."""
     own = index[len(index) - array.ndim :]
-    inside = [str(i if size > 1 else 0) for i, size in zip(own, array.shape, strict=True)]
-    return f"{name}[{', '.join(inside)}]" if inside else name
+    inside = in_whole(
+        name, [i if size > 1 else 0 for i, size in zip(own, array.shape, strict=True)]
+    )
+    return f"{name}[{', '.join(map(str, inside))}]" if inside else name
 
 
 def _first_culprit(
@@ -81,6 +84,7 @@ def _known_text(known: Mapping[str, object]) -> str:
 
 
 def which(sample: tuple[int, ...]) -> str:
+    sample = in_whole("sample", sample)
     return f"sample {sample[0] if len(sample) == 1 else sample}" if sample else "the sample"
 
 

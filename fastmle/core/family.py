@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .arrays import Floats
 from .censored import Data
 from .constraints import Constraint, check_parameter
-from .containers import Call, adapter_for, takes_containers
+from .containers import Call, adapter_for, is_lazy, takes_containers
 from .estimation import estimate_from_data
 from .fit import Fit
 from .functions import Functions, evaluate
@@ -247,6 +247,8 @@ class Family(Model[P]):
         return self._evaluate("ppf", q, params)
 
     def _evaluate(self, name: str, x: ArrayLike, given: Mapping[str, ArrayLike]) -> Floats:
+        if lazy := list(filter(is_lazy, (x, *given.values()))):
+            return adapter_for(lazy[0]).evaluate_family(self, name, x, given)
         params = self.check_params(given)
         return evaluate(self.functions, self.support, name, x, list(params.values()))
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Floats, freeze, real_array
+from .containers import adapter_for, is_lazy
 from .functions import evaluate
-from .lineup import SAMPLES_LAST, Lineup
+from .lineup import SAMPLES_LAST, Lineup, line_up
 from .model import P
-from .status import Status
 from .tables import Tabular
 from .uncertainty.records import NO_EVIDENCE, Evidence
 
@@ -139,23 +139,13 @@ class Fit(Tabular, Generic[P]):
         return self._evaluate("ppf", q)
 
     def _evaluate(self, name: str, x: ArrayLike) -> Floats:
-        family, lineup = self.family, self._lineup
+        if is_lazy(x):
+            return adapter_for(x).evaluate_fit(self, name, x)
+        family = self.family
         values, mask = real_array(x, "q" if name == "ppf" else "x")
         if mask is not None:
             values = np.where(mask, np.nan, values)
-        status = np.asarray(self.status)
-
-        def place(by_sample: Floats) -> Floats:
-            return lineup.by_sample(by_sample) if values.ndim or lineup.by_value else by_sample
-
-        params = [
-            value if parameter in lineup.by_value else place(value)
-            for parameter, value in zip(family.parameters, self.params, strict=True)
-        ]
-        # Known parameters outlive a failed fit, and may be all there are.
-        params[-1] = np.where(place(status) < Status.NO_MLE, params[-1], np.nan)
-        limit = None if self.limit is None else place(self.limit)
-        values = lineup.values(values, status.ndim)
+        values, params, limit = line_up(self, values)
         return evaluate(family.functions, family.support, name, values, params, limit)
 
     def _columns(self) -> dict[str, Any]:

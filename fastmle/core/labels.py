@@ -84,7 +84,8 @@ def _packed(array: NDArray[Any]) -> NDArray[Any]:
     return np.require(array, native, ["C", "A"]).reshape(-1)
 
 
-def _as_array(by: object) -> NDArray[Any]:
+def as_labels(by: object) -> NDArray[Any]:
+    """Return labels as an array that keeps them distinct."""
     labels = np.asarray(by)
     if labels.dtype.kind == "c":
         raise TypeError("by must hold labels that can be sorted, not complex numbers")
@@ -102,7 +103,7 @@ def tally_labels(
     """Count the labels, which must have this shape. Return their flat mask too, if any."""
     if adapter := adapter_for(by):
         by = adapter.codes(by)
-    labels = np.asarray(by.codes) if isinstance(by, Coded) else _as_array(by)
+    labels = np.asarray(by.codes) if isinstance(by, Coded) else as_labels(by)
     if labels.shape != shape:
         raise ValueError(
             f"by has shape {labels.shape}, but it needs one label for each position on the sample "

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats
+from .status import Status
 
 
 class Lineup(NamedTuple):
@@ -33,7 +34,23 @@ class Lineup(NamedTuple):
 
     def by_sample(self, values: Floats) -> Floats:
         """Return one number for each sample, with the fitted axes put back."""
-        return np.expand_dims(values, self.axes) if values.ndim else values
+        return np.expand_dims(values, self.axes) if np.ndim(values) else values
 
 
 SAMPLES_LAST = Lineup()
+
+
+def line_up(fit: Any, x: Any) -> tuple[Any, list[Floats], Floats]:
+    """Return x, the parameters and the limit of a fit, shaped to broadcast. Any may be lazy."""
+    lineup, status, limit = fit._lineup, fit.status, fit.limit
+
+    def place(by_sample: Floats) -> Floats:
+        return lineup.by_sample(by_sample) if x.ndim or lineup.by_value else by_sample
+
+    params = [
+        value if name in lineup.by_value else place(value)
+        for name, value in zip(fit.family.parameters, fit.params, strict=True)
+    ]
+    # Known parameters outlive a failed fit, and may be all there are.
+    params[-1] = np.where(place(status) < int(Status.NO_MLE), params[-1], np.nan)
+    return lineup.values(x, np.ndim(status)), params, None if limit is None else place(limit)

@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from enum import IntEnum
@@ -48,8 +48,8 @@ def describe_counts(counts: Sequence[int]) -> str:
 
 
 @contextmanager
-def one_warning() -> Iterator[None]:
-    """Add up what the parts of one call would warn of, and warn once."""
+def one_warning(emit: Callable[[str], None] | None = None) -> Iterator[None]:
+    """Add up what the parts of one call would warn of, and warn once, or `emit` the message."""
     parts: list[tuple[str, Sequence[int], int]] = []
     token = _held.set(parts)
     try:
@@ -58,18 +58,18 @@ def one_warning() -> Iterator[None]:
         _held.reset(token)
     if parts:
         names, counts, totals = zip(*parts, strict=True)
-        warn_of_trouble(
-            name=names[0], counts=list(map(sum, zip(*counts, strict=True))), total=sum(totals)
-        )
+        warn_of_trouble(names[0], list(map(sum, zip(*counts, strict=True))), sum(totals), emit)
 
 
-def warn_of_trouble(name: str, counts: Sequence[int], total: int) -> None:
+def warn_of_trouble(
+    name: str, counts: Sequence[int], total: int, emit: Callable[[str], None] | None = None
+) -> None:
     """Warn if valid samples, counted by status, have estimates that are of no use."""
-    if (parts := _held.get()) is not None:
+    if emit is None and (parts := _held.get()) is not None:
         parts.append((name, counts[: Status.INVALID], total))
         return
     if any(troubled := counts[: Status.INVALID]):
-        warn(
+        (emit or warn)(
             f"{name}: {sum(troubled)} of {total} samples have an estimate that is not finite or an "
             f"unbounded likelihood ({describe_counts(troubled)})"
         )

@@ -41,7 +41,7 @@ def _summary_plan(model: Model[Any]) -> engine.Plan:
     """Return a plan that gathers what any method needs, whichever parameters are known."""
     names, needs = model.parameters, 0
     subsets = [free for size in range(len(names) + 1) for free in combinations(names, size)]
-    for method, free in product(range(len(model.methods)), subsets):
+    for method, free in product(range(len(model.methods) or 1), subsets):
         needs |= model.bare_plan(method, free, True).needs
     return model.bare_plan(0, names, True, needs)
 

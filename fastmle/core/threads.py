@@ -1,6 +1,7 @@
 """Spreading a task that releases the GIL over Python threads."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +21,17 @@ _LARGEST_PIECE = 1 << 21
 _TRIAL_PIECE = 1 << 14
 # Waking a thread pays only if it gets about this many seconds of work.
 _WORTH_A_THREAD = 120e-6
+# The modules that run the tasks of Dask and joblib, and those of the pools that they use. joblib's
+# process pool is not among them: it sets OMP_NUM_THREADS to each worker's share.
+_TASK_RUNNERS = frozenset({"dask.local", "distributed.worker", "joblib.parallel"})
+_POOLS = frozenset(
+    {
+        "concurrent.futures.process",
+        "concurrent.futures.thread",
+        "distributed.threadpoolexecutor",
+        "multiprocessing.pool",
+    }
+)
 
 
 @cache
@@ -37,8 +49,22 @@ def _quota() -> float:
     return float("inf")
 
 
+def _is_one_of_many_tasks() -> bool:
+    """Say whether a pool of Dask or joblib runs this call. Neither marks its threads."""
+    modules, frame = set(), sys._getframe()
+    while frame.f_back:
+        frame = frame.f_back
+        modules.add(frame.f_globals.get("__name__"))
+    return bool(modules & _TASK_RUNNERS and modules & _POOLS)
+
+
 def usable_cpus() -> int:
-    """Return the CPUs this process may use, by affinity, quota and `OMP_NUM_THREADS`."""
+    """Return the CPUs this call may use, by affinity, quota and `OMP_NUM_THREADS`.
+
+    In a task of Dask or joblib it is one, as the other tasks have the rest.
+    """
+    if _is_one_of_many_tasks():
+        return 1
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
     wanted = int(limit) if limit.isdigit() else 0

@@ -114,6 +114,10 @@ class Labelled:
         return getattr(self._plain, "_repr_html_", lambda: None)()
 
     def __getattr__(self, name: str) -> Any:
+        if name.startswith("__dask_") and hasattr(self._plain, name):
+            return (
+                partial(_relabelling, self, name) if "post" in name else getattr(self._plain, name)
+            )
         if name.startswith("__"):
             raise AttributeError(name)
         member = getattr(self._plain, name)
@@ -163,6 +167,15 @@ class Labelled:
 
 def _rebuild(plain: Any, labels: Labels) -> Labelled:
     return Labelled(plain, labels)
+
+
+def _relabelling(result: Labelled, name: str) -> tuple[Any, ...]:
+    """Return Dask's last step for a lazy result, with the labels put back after it."""
+    return partial(_finish, result._labels, *getattr(result._plain, name)()), ()
+
+
+def _finish(labels: Labels, finish: Any, arguments: Any, found: Any, **options: Any) -> Any:
+    return label(finish(found, *arguments, **options), labels)
 
 
 def _check_same(ours: Keys, theirs: Keys, grouped: bool) -> None:

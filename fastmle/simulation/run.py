@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -27,6 +27,9 @@ from .ledger import Ledger
 from .measures import TRIED
 from .schedule import Finished, on_executor, on_threads
 from .study import Study
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 # A run shows its bar only once it has taken this many seconds.
 PROGRESS_DELAY = 1.0
@@ -48,7 +51,7 @@ def simulate(
     rng: Any = None,
     keep: bool = False,
     workers: int | None = None,
-    executor: Executor | None = None,
+    executor: "Executor | Client | None" = None,
     progress: bool | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
 ) -> Study:
@@ -77,8 +80,8 @@ def simulate(
     keep
         Keep every estimate, for `Study.estimates` and the plot.
     workers, executor
-        The number of threads, or a `concurrent.futures.Executor` to use instead. Functions are
-        called from several threads at once unless `workers` is 1.
+        The number of threads, or a `concurrent.futures.Executor` or Dask client to use instead.
+        Functions are called from several threads at once unless `workers` is 1.
     progress
         Whether to show a bar. None shows one on long runs in a terminal or notebook.
     checkpoint
@@ -118,9 +121,17 @@ def simulate(
     if executor is None:
         _collect(on_threads(experiments, ledger.done, keep, workers), ledger, progress)
     else:
-        _collect(on_executor(experiments, ledger.done, keep, executor), ledger, progress)
+        _collect(on_executor(experiments, ledger.done, keep, _standard(executor)), ledger, progress)
     _warn_of_failures(ledger)
     return Study(experiments, ledger.sums, ledger.kept)
+
+
+def _standard(executor: Any) -> Executor:
+    """Return a Dask client as an executor, and an executor as it is."""
+    # Dask would hash each task to share it between runs, one of which may cancel it.
+    is_client = hasattr(executor, "get_executor")
+    standard: Executor = executor.get_executor(pure=False) if is_client else executor
+    return standard
 
 
 def _collect(finished: Finished, ledger: Ledger, progress: bool | None) -> None:

@@ -15,15 +15,23 @@ from ..core.domain import Domain, show
 from ..core.groups import as_samples
 from ..core.layout import Samples
 from ..core.model import Model, suggest
-from ..core.options import Axis, Errors, NanPolicy
+from ..core.options import Axis, Errors, NanPolicy, Options
 from ..core.threads import spread
 from ..kernels import engine
 from .sums import DataOptions, Extremes, read_options
 
 # The other methods interpolate by the count, so they would depend on the unit of the weights.
 _WEIGHTED_METHODS = ("inverted_cdf", "averaged_inverted_cdf")
-_ANY_BUT_NAN = Model("extremes", Extremes, support=Domain(extended=True), domains={})
 _HALF = np.array(0.5)
+
+
+class _AnyButNan(Model[Any]):
+    def __reduce__(self) -> str:
+        return "ANY_BUT_NAN"
+
+
+ANY_BUT_NAN = _AnyButNan("extremes", Extremes, support=Domain(extended=True), domains={})
+"""Says which data has order statistics."""
 
 
 class RankOptions(TypedDict, total=False):
@@ -47,14 +55,27 @@ def _select(samples: Samples, rule: tuple[int, float, float], levels: NDArray[An
     job = engine.Selection(data, rule, np.ascontiguousarray(levels, np.float64), out)
     samples.run(job, data)
     if job.first_invalid >= 0 and samples.options.errors == "raise":
-        raise explain(_ANY_BUT_NAN, samples, samples.grid.locate(job.first_invalid), {})
+        raise explain(ANY_BUT_NAN, samples, samples.grid.locate(job.first_invalid), {})
     return np.asarray(samples.grid.result(out))
+
+
+def select_weighted(x: ArrayLike, options: Options, rule: Any, levels: NDArray[Any]) -> Floats:
+    """Return the result of any of the kernel's rules, with the weights taken as repeats."""
+    return unwrap(_select(as_samples(x, options), rule, levels))
+
+
+def check_ranks(ranks: NDArray[Any], n: int) -> None:
+    """Raise unless these are indices into samples of n values, if they have any."""
+    if ranks.size and ranks.dtype.kind not in "iu":
+        raise TypeError(f"kth must hold integers, not {ranks.dtype}")
+    if n and (outside := ranks[(ranks < -n) | (ranks >= n)]).size:
+        raise ValueError(f"kth {outside[0]} is out of bounds for samples of {n} values")
 
 
 @takes_containers(joins=True)
 def median(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
     """Return the median of each sample: the middle of the values that halve its weight."""
-    return unwrap(_select(as_samples(x, read_options(options)), engine.MEDIAN_RULE, _HALF))
+    return select_weighted(x, read_options(options), engine.MEDIAN_RULE, _HALF)
 
 
 @takes_containers(joins=True)
@@ -78,9 +99,7 @@ def quantile(
     levels = float_array(q, "q")
     if (outside := levels[~((levels >= 0) & (levels <= 1))]).size:
         raise ValueError(f"q must be in [0, 1], not {show(outside[0])}")
-    return unwrap(
-        _select(as_samples(x, read_options(options)), engine.QUANTILE_RULES[method], levels)
-    )
+    return select_weighted(x, read_options(options), engine.QUANTILE_RULES[method], levels)
 
 
 @takes_containers(joins=True)
@@ -95,11 +114,7 @@ def order_statistics(x: ArrayLike, kth: ArrayLike, **options: Unpack[RankOptions
         raise TypeError("order_statistics takes no weights; quantile and median do")
     samples = as_samples(x, read_options(options))
     ranks, n = np.asarray(kth), samples.length
-    if ranks.size and ranks.dtype.kind not in "iu":
-        raise TypeError(f"kth must hold integers, not {ranks.dtype}")
-    check_not_empty(samples)
-    if n and (outside := ranks[(ranks < -n) | (ranks >= n)]).size:
-        raise ValueError(f"kth {outside[0]} is out of bounds for samples of {n} values")
+    check_ranks(ranks, n)
     found = _select(samples, engine.RANK_RULE, ranks)
     if samples.values.dtype.kind == "f":
         return unwrap(found)

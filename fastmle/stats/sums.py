@@ -12,6 +12,7 @@ from ..core.domain import POSITIVE, REAL, Domain
 from ..core.estimation import estimate_from_data
 from ..core.model import Model, suggest
 from ..core.options import Axis, Errors, NanPolicy, Options
+from ..core.suffstats import Suffstats
 from ..core.tables import tuple_to_frame
 
 
@@ -75,15 +76,34 @@ class _ThreeMoments(NamedTuple):
     second: Floats
 
 
-def _model(name: str, result: Any, support: Domain = REAL) -> Model[Any]:
-    return Model(name, result, support=support, domains=dict.fromkeys(result._fields, REAL))
+class _Statistic(Model[Any]):
+    def __init__(self, name: str, result: Any, support: Domain = REAL) -> None:
+        super().__init__(name, result, support=support, domains=dict.fromkeys(result._fields, REAL))
+
+    @property
+    def summarizes(self) -> bool:
+        return self.name in MERGEABLE
+
+    def __reduce__(self) -> str:
+        return f"_{self.name.upper()}"
 
 
-_MEAN = _model("mean", _Value)
-_MOMENTS = _model("moments", _ThreeMoments)
-_MEAN_LOG = _model("mean_log", _Value, POSITIVE)
-_LMOMENTS = _model("lmoments", LMoments)
-_EXTREMES = _model("extremes", Extremes)
+_MEAN = _Statistic("mean", _Value)
+_MOMENTS = _Statistic("moments", _ThreeMoments)
+_MEAN_LOG = _Statistic("mean_log", _Value, POSITIVE)
+_LMOMENTS = _Statistic("lmoments", LMoments)
+_EXTREMES = _Statistic("extremes", Extremes)
+
+MERGEABLE = {model.name: model for model in (_MEAN, _MOMENTS, _MEAN_LOG, _EXTREMES)}
+"""The statistics that `Suffstats` of their own model can give."""
+
+
+def from_summary(summary: Suffstats[Any], errors: Errors) -> Any:
+    """Return what the function of one of those statistics would."""
+    found = summary.estimate(errors=errors)
+    if isinstance(found, _ThreeMoments):
+        return Moments(summary.n, *found)
+    return found.value if isinstance(found, _Value) else found
 
 
 def _compute(model: Model[Any], x: Any, options: DataOptions) -> tuple[Any, Floats]:
