@@ -151,3 +151,10 @@ def test_a_range_of_all_angles_restricts_nothing():
 def test_no_recapture_gives_the_largest_population_allowed(high, population):
     fit = fm.hypergeometric.fit([0, 0], marked=5, population=fm.Between(10, high))
     assert (fit.params.population, fit.status) == (population, fm.Status.BOUNDARY)
+
+
+def test_a_collapse_on_an_end_does_not_displace_a_local_maximum():
+    x = [4.0, 4.0, 4.0, 4.0, 5.9, 3.8]
+    free, within = fm.gev.fit(x), fm.gev.fit(x, shape=fm.Between(-0.5, 8))
+    assert (free.status, within.status) == (fm.Status.OK, fm.Status.OK)
+    assert within.params == free.params

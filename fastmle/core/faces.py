@@ -119,6 +119,8 @@ def _best_face(
         lost = open_ & (found.status == Status.NOT_CONVERGED)
         fits = open_ & _cut_to_box(restriction, found)
         better = fits & (found.loglik > best.loglik) & ~(inside & found.ties(best, 1e-12))
+        # As without ranges, a local maximum inside counts for more than a collapse onto one value.
+        better &= ~(inside & multimodal & (found.loglik == np.inf))
         best.take(better, found)
         best.status[(best.status == Status.INVALID) & (found.status == Status.NO_MLE)] = (
             Status.NO_MLE
