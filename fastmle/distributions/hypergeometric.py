@@ -112,11 +112,9 @@ def _scipy(fit: Fit[Params]) -> tuple[str, dict[str, Any]]:
     population, marked = fit.params
     # An endless population gives no marked draw, and so does one with nothing marked.
     endless = population == np.inf
-    return "hypergeom", {
-        "M": unwrap(np.where(endless, fit.n, population)),
-        "n": unwrap(np.where(endless, 0, marked)),
-        "N": fit.n,
-    }
+    size: Floats = np.where(endless, fit.n, population)
+    hits: Floats = np.where(endless, 0, marked)
+    return "hypergeom", {"M": unwrap(size), "n": unwrap(hits), "N": fit.n}
 
 
 def _root(at: Estimate) -> Triangle:
