@@ -33,9 +33,11 @@ FLAGS = [
     # GCC 12 warns of this in its own AVX-512 headers.
     "-Wno-uninitialized",
 ]
+CHECKED = bool(os.environ.get("FASTMLE_BUILD_CHECKED"))
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-O1"] * CHECKED
 DIRECTIVES = {
     "language_level": 3,
-    "boundscheck": False,
+    "boundscheck": CHECKED,
     "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
@@ -61,7 +63,8 @@ def extension(translated: Path, instruction_set: str) -> Extension:
         depends=[str(translated), str(KERNELS / "vector.h")],
         include_dirs=[str(KERNELS), numpy.get_include(), pythran.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION")],
-        extra_compile_args=FLAGS + INSTRUCTION_SETS[instruction_set],
+        extra_compile_args=FLAGS + INSTRUCTION_SETS[instruction_set] + SANITIZERS,
+        extra_link_args=SANITIZERS,
         language="c++",
     )
 

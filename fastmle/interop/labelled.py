@@ -134,10 +134,11 @@ class Labelled:
         return self._labels.evaluate(function, name, x if q is None else q)
 
     def _call(self, method: Any, name: str, /, *args: Any, **arguments: Any) -> Any:
-        for key, value in arguments.items():
-            if adapter_for(value):
-                arguments[key] = self._labels.line_up(value, key)
-        return self._label(method(*args, **arguments), name)
+        def plain(value: Any, key: str = "the argument") -> Any:
+            return self._labels.line_up(value, key) if adapter_for(value) else value
+
+        keywords = {key: plain(value, key) for key, value in arguments.items()}
+        return self._label(method(*map(plain, args), **keywords), name)
 
     def _label(self, result: Any, name: str) -> Any:
         axes = None

@@ -1,0 +1,135 @@
+# From surveyed samples to their results, and to a report of those that went wrong.
+
+
+cdef struct Outputs:
+    Column[MAX_PARAMETERS] params  # known ones are read, the others written
+    Column[MAX_PARAMETERS] lowest
+    Column[MAX_PARAMETERS] highest
+    Column n
+    Column loglik
+    Column limit
+    Column rival
+    int entries
+    int[MAX_ENTRIES] places  # in `Fitting.information`
+    Column[MAX_ENTRIES] information
+    int8_t* status  # starts as zeros
+
+
+cdef struct Report:
+    Py_ssize_t[STATUS_COUNT] troubled  # samples by status
+    Py_ssize_t first_invalid
+    unsigned not_unique  # a bit for each parameter that has many maximizers in some sample
+
+
+cdef void report_trouble(
+    Report* report, Py_ssize_t first, mask trouble, vec status
+) noexcept nogil:
+    cdef int lane, code
+    cdef unsigned rest = lane_bits(trouble)
+    while rest:
+        lane = lowest_bit(rest)
+        code = <int>status.get(lane)
+        if code == INVALID and not report.troubled[INVALID]:
+            report.first_invalid = first + lane
+        report.troubled[code] += 1
+        rest &= rest - 1
+
+
+cdef inline void write_fit(
+    const Summary* data,
+    const Samples* samples,
+    const Recipe* recipe,
+    Solver solve,
+    const Outputs* out,
+    Py_ssize_t first,
+    int lanes,
+    Report* report,
+) noexcept nogil:
+    cdef int k
+    cdef Fitting fit
+    cdef unsigned estimated = recipe.request.free | recipe.chosen
+    for k in range(recipe.parameters):
+        if not estimated >> k & 1:
+            fit.params[k] = read_column(&out.params[k], first, lanes)
+    finish(data, samples, recipe, solve, &fit)
+    for k in range(recipe.parameters):
+        if estimated >> k & 1:
+            write_column(&out.params[k], first, lanes, fit.params[k])
+    if out.loglik.data != NULL:
+        write_column(&out.loglik, first, lanes, fit.loglik)
+    if out.limit.data != NULL:
+        write_column(&out.limit, first, lanes, fit.limit)
+    if out.n.data != NULL:
+        write_column(&out.n, first, lanes, data.count)
+    if recipe.choice_count and out.rival.data != NULL:
+        write_column(&out.rival, first, lanes, fit.rival * data.count)
+    if recipe.request.loglik:
+        for k in range(out.entries):
+            write_column(&out.information[k], first, lanes, fit.information[out.places[k]])
+    if out.status != NULL:
+        for k in range(recipe.parameters):
+            if out.lowest[k].data != NULL:
+                write_column(&out.lowest[k], first, lanes, lowest_of(&fit, k))
+                write_column(&out.highest[k], first, lanes, highest_of(&fit, k))
+                if any_of(fit.active & (lowest_of(&fit, k) < highest_of(&fit, k))):
+                    report.not_unique |= 1 << k
+    if all_of(fit.status == <double>OK):
+        return
+    if out.n.data != NULL:
+        write_column(&out.n, first, lanes, select(fit.status == <double>INVALID, NAN, data.count))
+    if out.status != NULL:
+        for k in range(lanes):
+            out.status[first + k] = <int8_t>(<double*>&fit.status)[k]
+    cdef mask trouble = is_troubled(&fit, recipe) | (fit.status == <double>INVALID)
+    trouble = trouble & first_lanes(lanes)
+    if any_of(trouble):
+        report_trouble(report, first, trouble, fit.status)
+
+
+cdef struct Panel:
+    # Surveyed groups of samples, and where their fits go.
+    const Samples* samples
+    int groups
+    const Recipe* recipe
+    const Outputs* outputs
+    Report* report
+
+
+cdef inline void fit_panel(const Panel* panel, const Recipe* recipe, Solver solve) noexcept nogil:
+    # The solver is an argument of its own, so that the compiler can inline one that it knows.
+    cdef int group, lanes
+    cdef Summary data
+    cdef const Samples* samples
+    for group in range(panel.groups):
+        samples = &panel.samples[group]
+        lanes = lanes_at(samples.source, samples.first)
+        checked_summary(samples, recipe, &data)
+        write_fit(&data, samples, recipe, solve, panel.outputs, samples.first, lanes, panel.report)
+
+
+cdef inline void fit_fixed(
+    const Panel* panel, Needs needs, Solver solve, int parameters, unsigned free, bint loglik
+) noexcept nogil:
+    cdef Recipe recipe = panel.recipe[0]
+    recipe.request.method, recipe.request.free, recipe.request.loglik = MLE, free, loglik
+    recipe.needs, recipe.parameters = needs(&recipe.request), parameters
+    recipe.chosen = recipe.choice_count = 0
+    fit_panel(panel, &recipe, solve)
+
+
+cdef inline bint fit_expressly(
+    const Panel* panel, Needs needs, Solver solve, int parameters, unsigned free
+) noexcept nogil:
+    """`fit_panel` for the MLE of the parameters in `free`; say if that is what was asked for.
+
+    With constants for arguments it compiles to a loop with no decisions left in it. For a closed
+    form on short samples, those would take longer than the arithmetic.
+    """
+    cdef const Recipe* asked = panel.recipe
+    if asked.request.method != MLE or asked.request.free != free or asked.choice_count:
+        return False
+    if asked.request.loglik:
+        fit_fixed(panel, needs, solve, parameters, free, True)
+    else:
+        fit_fixed(panel, needs, solve, parameters, free, False)
+    return True
