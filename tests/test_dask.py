@@ -170,6 +170,21 @@ def test_passes_never_gather_a_sample(name):
     assert max(sizes) <= 7000
 
 
+@pytest.mark.filterwarnings("ignore::fastmle.FitWarning")
+@pytest.mark.parametrize("name", ["cauchy", "student_t", "generalized_pareto", "gev"])
+@pytest.mark.parametrize("tied", [0, 500])
+def test_passes_agree_at_the_edges(name, tied):
+    x = np.random.default_rng(6).random((2, 900))
+    x[0, :tied] = 0.5
+    with dask.config.set(IN_PASSES):
+        check(fm.families[name].fit, partial(da.from_array, chunks=500), x)
+
+
+def test_one_sample_computes_to_scalars():
+    (params,) = dask.compute(fm.gamma.estimate(da.from_array(X[0], 7)))
+    assert type(params.shape) is np.float64
+
+
 @pytest.mark.parametrize(
     "member",
     [

@@ -6,6 +6,7 @@ import signal
 import dask
 import dask.array as da
 import numpy as np
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 from support.lazy import IN_PASSES, assert_computes_to, assert_same
@@ -53,6 +54,12 @@ def killer(marker, when=1):
         return value
 
     return maybe_die
+
+
+def test_the_cluster_listens_on_loopback_only(client):
+    processes = [psutil.Process(pid) for pid in (os.getpid(), *client.run(os.getpid).values())]
+    sockets = [each for process in processes for each in process.net_connections()]
+    assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
 
 
 def test_blocks_merges_and_passes(client):

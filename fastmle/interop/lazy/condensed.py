@@ -6,7 +6,6 @@ keeps the sum of the distances from any of those values, which is all that the L
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,16 +34,10 @@ _NONE = Runs(*np.zeros((4, 0)))
 
 def _read(model: Model[Any], chunk: Chunk, check: bool) -> Iterator[tuple[int, Any, Any]]:
     """Yield each sample's place with its sorted values and their weights; None if invalid."""
-    samples = chunk.samples
-    for row, place in enumerate(chunk.places):
-        seen = samples.observations(partial(samples.rows, chosen=np.array([row])))
-        if check and seen.impossible(model.support).any():
-            chunk.refuse(model, chunk.places == place)
+    for place, values, weights in chunk.contents(model, check):
+        if np.isnan(values).any():
             yield place, None, None
-            continue
-        counted = seen.weights > 0
-        values, weights = seen.lower[counted], seen.weights[counted]
-        if samples.weights is None:
+        elif chunk.samples.weights is None:
             yield place, np.sort(values), weights
         else:
             order = np.argsort(values, kind="stable")
@@ -117,7 +110,7 @@ def _as_matrices(spread: Spread, samples: Sequence[Runs]) -> tuple[Array, Array]
 
 def tallied(spread: Spread) -> tuple[Array, Array]:
     """Return each chunk's distinct values and their weights, with a sample on the last axis."""
-    parts = list(spread.each(_tally, spread.model))
+    parts = spread.each(_tally, spread.model)
     return _as_matrices(spread, [_pooled(parts, place) for place in range(spread.count)])
 
 
@@ -133,7 +126,7 @@ def exact_around(
     samples, count = [_NONE] * spread.count, _RUNS
     windows = dict.fromkeys(range(spread.count), _EVERYTHING)
     while windows:
-        parts = list(spread.each(_cut, spread.model, windows, by_sample, count))
+        parts = spread.each(_cut, spread.model, windows, by_sample, count)
         for place in list(windows):
             runs = samples[place] = _pooled(parts, place)
             del windows[place]

@@ -1,6 +1,7 @@
 """Which passes answer a call whose samples are too large to gather."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -18,7 +19,8 @@ from ...stats import order
 from .condensed import exact_around, tallied
 from .division import Division
 from .passes import Spread
-from .pooled import maximize
+from .pooled import UnsettledError, maximize
+from .spooled import spooled
 
 Driver: TypeAlias = Callable[..., Any]
 """`driver(spread, **arguments)` makes the passes, and returns what the call would."""
@@ -31,22 +33,27 @@ def _around_median(spread: Spread, weighted: bool, loc: Any = None) -> Any:
     return exact_around(spread, lambda total: total / 2, weighted, marks)
 
 
-def _fit(
-    name: str, lineup: Lineup, incomplete: bool, weighted: bool, spread: Spread, /, **given: Any
-) -> Any:
-    errors = given.get("errors", "raise")
+def _found(incomplete: bool, weighted: bool, spread: Spread, given: dict[str, Any]) -> Any:
     family: Any = spread.model
+    method, errors = given.get("method", "mle"), given.get("errors", "raise")
     known = {key: value for key, value in given.items() if key in family.parameters}
-    if incomplete or not (family is laplace or family.support.whole):
-        fit = maximize(family, spread, known, errors, not incomplete)
-    else:
-        x, weights = (
-            _around_median(spread, weighted, known.get("loc"))
-            if family is laplace
-            else tallied(spread)
-        )
-        method = given.get("method", "mle")
-        fit = family.fit(x, weights=weights, axis=-1, method=method, errors=errors, **known)
+
+    def fit(x: Any, weights: Any) -> Any:
+        return family.fit(x, weights=weights, axis=-1, method=method, errors=errors, **known)
+
+    if not incomplete and family.support.whole:
+        return fit(*tallied(spread))
+    if method == "mle" and family is laplace:
+        return fit(*_around_median(spread, weighted, known.get("loc")))
+    if method == "mle":
+        with suppress(UnsettledError):
+            return maximize(family, spread, known, errors, not incomplete)
+    with spooled(spread) as data:
+        return fit(*data)
+
+
+def _fit(name: str, lineup: Lineup, find: Any, spread: Spread, /, **given: Any) -> Any:
+    fit = find(spread, given)
     return fit.params if name == "estimate" else replace(fit, _lineup=lineup)
 
 
@@ -63,13 +70,10 @@ def driver_for(call: Call, division: Division, example: Any) -> tuple[Model[Any]
     name, given = call.function.__name__, division.others
     family: Any = division.family
     if family:
-        condenses = not division.incomplete and (family is laplace or family.support.whole)
-        smooth = not family.terrain.kinked and not division.by_value
-        is_mle = given.get("method", "mle") == "mle"
-        if not ((is_mle and (smooth or condenses)) or (condenses and family.support.whole)):
+        if division.by_value or (division.incomplete and family.terrain.kinked):
             return None
-        lineup = Lineup(division.axes, groups=division.groups)
-        return family, partial(_fit, name, lineup, division.incomplete, division.weighted)
+        find = partial(_found, division.incomplete, division.weighted)
+        return family, partial(_fit, name, Lineup(division.axes, groups=division.groups), find)
     if name == "median":
         rule, levels = engine.MEDIAN_RULE, np.array(0.5)
     elif name == "quantile":

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...core.constraints import attach_trials
 from ...core.diagnosis import explain
+from ...core.functions import Array
 from ...core.groups import as_samples
 from ...core.layout import Samples
 from ...core.model import Model
@@ -31,6 +32,21 @@ class Chunk(NamedTuple):
         if samples.options.errors == "raise" and np.any(invalid):
             sample = np.unravel_index(np.argmax(invalid), samples.grid.shape)
             raise explain(model, samples, tuple(map(int, sample)), {})
+
+    def contents(self, model: Model[Any], check: bool) -> Iterator[tuple[int, Array, Array]]:
+        """Yield each sample's place, and the values that count with their weights.
+
+        With `check`, an invalid sample is refused or else is a single NaN.
+        """
+        samples = self.samples
+        for row, place in enumerate(self.places):
+            seen = samples.observations(partial(samples.rows, chosen=np.array([row])))
+            if check and seen.impossible(model.support).any():
+                self.refuse(model, self.places == place)
+                yield place, np.array([np.nan]), np.ones(1)
+            else:
+                counted = seen.weights > 0
+                yield place, seen.lower[counted], seen.weights[counted]
 
 
 def _on_chunk(
@@ -58,9 +74,16 @@ class Spread:
         self.count, self.chunks = prod(shape), len(at)
         self._blocks, self._at = blocks, at
 
-    def each(self, function: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
+    def each(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
         """Make a pass: return `function(*arguments, chunk)` for every chunk, in a fixed order."""
-        read = partial(_on_chunk, partial(function, *arguments), self.model, self.groups)
-        steps = [self._blocks.step(read, index) for index in self._at]
-        rivals = prod(len(self._blocks.chunks[axis]) for axis in self._blocks.kept)
-        return iter(run_inside(steps, self._blocks.sources, rivals))
+        return self._run(partial(function, *arguments), self._at)
+
+    def in_turn(self, function: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
+        """As `each`, a chunk at a time, for results that are as large as the chunks."""
+        for index in self._at:
+            yield from self._run(partial(function, *arguments), [index])
+
+    def _run(self, function: Callable[[Chunk], Any], at: Sequence[Index]) -> list[Any]:
+        blocks, read = self._blocks, partial(_on_chunk, function, self.model, self.groups)
+        rivals = prod(len(blocks.chunks[axis]) for axis in blocks.kept)
+        return run_inside([blocks.step(read, index) for index in at], blocks.sources, rivals)

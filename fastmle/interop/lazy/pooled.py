@@ -1,7 +1,8 @@
 """The general maximizer on samples that are spread over chunks: each step of it is one pass."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,17 @@ from ...core.general.objective import Objective, Surface
 from ...core.general.terms import Index, Kind, Part, Terms, joined
 from ...core.options import Options
 from ...core.restriction import Restriction
-from ...core.status import Status
+from ...core.status import Status, one_warning
 from .passes import Chunk, Spread
 
 # About how many of a sample's terms of each kind serve to find a start.
 _SKETCHED = 1024
+# A climb to a regular maximum takes a third of this at most; one towards an edge takes hundreds.
+_MOST_PASSES = 60
+
+
+class UnsettledError(Exception):
+    """Complete data has no regular maximum in sight; only its compiled solver knows the edges."""
 
 
 def _thinned(terms: Terms, places: Index, most: int) -> Part:
@@ -71,7 +78,8 @@ def _surface(
 class PooledObjective(Objective):
     """The sum of the chunks' objectives. Its own `terms` are a sketch, for starts and extents."""
 
-    def __init__(self, family: Family[Any], spread: Spread) -> None:
+    def __init__(self, family: Family[Any], spread: Spread, passes: Iterator[int]) -> None:
+        self._passes = passes
         self.family, self.functions, self._spread = family, family.functions, spread
         self.count, self.workers = spread.count, 1
         self.n = np.zeros(self.count)
@@ -95,6 +103,8 @@ class PooledObjective(Objective):
         limit: Array | None = None,
         workers: int | None = 1,
     ) -> Surface:
+        if next(self._passes, None) is None:
+            raise UnsettledError
         points = np.asarray(params, np.float64)
         rows = np.arange(self.count) if rows is None else rows
         k, count = points.shape
@@ -116,7 +126,9 @@ class _PooledFit(GeneralFit):
         # Of these samples only the shape of the batch is used.
         super().__init__(restriction, np.zeros((*spread.shape, 1)), Options(-1, errors="mark"))
         self.complete = complete
-        self.objective = PooledObjective(restriction.family, spread)
+        most = _MOST_PASSES * len(list(restriction.combinations()))
+        passes = iter(range(most)) if complete else itertools.count()
+        self.objective = PooledObjective(restriction.family, spread, passes)
 
     def _in_batches(self, task: Callable[[int, int], None]) -> None:
         task(0, self.objective.count)
@@ -134,7 +146,11 @@ def maximize(
 ) -> Fit[Any]:
     """Return the maximum likelihood fit of a family whose likelihood is smooth."""
     search = _PooledFit(Restriction(family, "mle", known), spread, complete)
-    fit = Fit(family, "mle", *search.results(warns=True))
+    with one_warning():  # which drops the warning of an unsettled fit
+        fit = Fit(family, "mle", *search.results(warns=True))
+        failed = np.isin(fit.status, [Status.NO_MLE, Status.NOT_CONVERGED])
+        if complete and failed.any():
+            raise UnsettledError
     if errors == "raise" and np.any(invalid := fit.status == Status.INVALID):
         sample = tuple(map(int, np.unravel_index(np.argmax(invalid), spread.shape)))
         values = {name: float(value[sample]) for name, value in search.known.items()}

@@ -10,6 +10,7 @@ import numpy as np
 from dask.base import DaskMethodsMixin
 from dask.task_spec import Task
 
+from ...core.arrays import unwrap
 from ...core.containers import Call
 from ...core.fit import Fit
 from ...core.labels import outer_join
@@ -57,7 +58,7 @@ def _follow(result: Any, path: Path) -> Any:
 
 
 def _array_at(result: Any, path: Path, dtype: Any) -> Any:
-    return np.asanyarray(_follow(result, path), dtype)
+    return unwrap(np.asanyarray(_follow(result, path), dtype))
 
 
 def expose(batch: Batch, example: Any, path: Path = (), *, leading: bool = False) -> Any:
@@ -166,7 +167,7 @@ class Lazy(DaskMethodsMixin):
     def __repr__(self) -> str:
         results = self._batch.results
         kind = type(self._example).__name__
-        return f"<lazy {kind}, shape {results.shape}, in {results.npartitions} blocks>"
+        return f"<lazy {kind}, shape {results.shape}, blocks {results.numblocks}>"
 
     def __getattr__(self, name: str) -> Any:
         batch, example = self._batch, self._example
