@@ -138,11 +138,31 @@ def test_edges_get_their_status(name, x, options, status, params):
     np.testing.assert_allclose(fit.params, params, rtol=1e-10)
 
 
-@pytest.mark.parametrize(("name", "top"), [("gamma", INF), ("uniform", 3)])
-def test_one_threshold_leaves_a_ridge(name, top):
-    fit = fm.families[name].fit(fm.Censored([0, 2], [2, top]), weights=[3, 7])
+BELOW = np.arange(1, 10)
+SPLITS = np.stack([BELOW, 10 - BELOW], axis=1)
+
+
+@pytest.mark.parametrize("low", [-INF, 0.25])
+@pytest.mark.parametrize("name", [n for n in GENERAL if len(typical(n)) - len(required(n)) > 1])
+def test_one_threshold_leaves_a_ridge(name, low):
+    cut = {"beta": 0.5}.get(name, 2)
+    x = fm.Censored([-INF, cut + MODELS[name].discrete], [cut, INF])
+    fit = fm.families[name].fit(x, weights=SPLITS, truncated=(low, None))
+    assert fit.status.tolist() == [Status.NOT_UNIQUE] * 9
+    assert 1 - fit.sf(cut) / fit.sf(low) == pytest.approx(BELOW / 10, rel=1e-6)
+
+
+def test_presence_and_absence_leave_a_ridge():
+    fit = fm.negative_binomial.fit(fm.Censored([0, 1], [0, INF]), weights=SPLITS)
+    assert fit.status.tolist() == [Status.NOT_UNIQUE] * 9
+    assert fit.cdf(0) == pytest.approx(BELOW / 10, rel=1e-6)
+
+
+@pytest.mark.parametrize("name", ["gev", "student_t"])
+def test_two_thresholds_leave_a_ridge_of_three_parameters(name):
+    fit = fm.families[name].fit(fm.Censored([-INF, 1, 2], [1, 2, INF]), weights=[2, 5, 3])
     assert fit.status == Status.NOT_UNIQUE
-    assert fit.cdf(2) == pytest.approx(0.3, rel=1e-6)
+    assert fit.cdf([1, 2]) == pytest.approx([0.2, 0.7], rel=1e-6)
 
 
 def test_a_truncated_gamma_can_end_at_the_shape_0():

@@ -1,10 +1,12 @@
 """Where each sample's observations lie, which decides the cases that need no search."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..domain import Domain
 from ..functions import Array
 from .solution import Mask
 from .terms import Terms
@@ -50,3 +52,31 @@ def extent_of(all_terms: Sequence[Terms], count: int) -> Extent:
             low, high = np.repeat(least, terms.counts), np.repeat(greatest, terms.counts)
             _pool(np.logical_or, inner, terms, (low < bound) & (bound < high))
     return Extent(least, greatest, inner, most_lower, least_upper, exact, truncated)
+
+
+def thresholds_of(all_terms: Sequence[Terms], count: int, support: Domain) -> Array:
+    """Return the three least values at which each sample's likelihood reads the cdf, or inf.
+
+    The outer ends of the truncation say nothing, and are left out.
+    """
+    low, high = np.full(count, np.inf), np.full(count, -np.inf)
+    cuts: list[tuple[Terms, Array]] = []
+    for terms in all_terms:
+        bounds = terms.bounds
+        if terms.kind == "exact" and support.whole:
+            bounds = (bounds[0] - 1, bounds[0])
+        if not terms.truncation:
+            cuts += [(terms, bound) for bound in bounds]
+            continue
+        if terms.kind != "below":
+            _pool(np.minimum, low, terms, bounds[0])
+        if terms.kind != "above":
+            _pool(np.maximum, high, terms, bounds[-1])
+    found = np.full((4, count), np.inf)
+    found[0] = support.least - 1 if support.whole else -np.inf
+    for before, least in pairwise(found):
+        for terms, cut in cuts:
+            last, first_end, last_end = np.repeat([before, low, high], terms.counts, axis=1)
+            fresh = (cut > last) & (cut != first_end) & (cut != last_end)
+            _pool(np.minimum, least, terms, np.where(fresh, cut, np.inf))
+    return found[1:]

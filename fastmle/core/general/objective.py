@@ -14,7 +14,7 @@ from ..groups import GroupedSamples
 from ..layout import Samples
 from ..observations import Observations
 from ..threads import spread
-from .extent import Extent, extent_of
+from .extent import Extent, extent_of, thresholds_of
 from .pointwise import Formulas
 from .solution import Box
 from .terms import Index, Kind, Part, Piece, Terms, joined, runs, split
@@ -107,6 +107,10 @@ class Objective:
     @cached_property
     def extent(self) -> Extent:
         return extent_of(self.terms, self.count)
+
+    @cached_property
+    def thresholds(self) -> Array:
+        return thresholds_of(self.terms, self.count, self.family.support)
 
     def under(self, family: "Family[Any]", functions: Functions | None = None) -> "Objective":
         """Return the same data's objective under another family of the same support."""

@@ -13,19 +13,30 @@ FAR = 6.0
 """A climb that has levelled off this far from its start, in a chart, is heading for an edge."""
 
 
+def _are_chances(objective: Objective, rows: Index) -> Mask:
+    """Say where the likelihood is a probability, with no density in it."""
+    chances: Mask = (objective.extent.exact[rows] == 0) | objective.family.support.whole
+    return chances
+
+
 def is_certain(objective: Objective, rows: Index, peak: Peak, doubt: float = 1e-9) -> Mask:
     """Say where a climb has made the observations certain, which only a limit can."""
-    chances = (objective.extent.exact[rows] == 0) | objective.family.support.whole
-    certain: Mask = chances & (peak.value > -doubt * objective.n[rows])
+    certain: Mask = _are_chances(objective, rows) & (peak.value > -doubt * objective.n[rows])
     return certain
 
 
-def _underdetermined(objective: Objective, rows: Index, box: Box) -> Mask:
-    """Say where the data has fewer distinct thresholds than there are free parameters."""
-    extent, free = part(objective.extent, rows), (~box.pinned).sum(axis=0)
-    thresholds = 1 + (extent.least < extent.greatest) + extent.inner.astype(int)
-    few: Mask = (extent.exact == 0) & (thresholds < free)
-    return few
+def spare_parameters(objective: Objective, rows: Index, box: Box) -> Index:
+    """Return how many more parameters are free than the data has distinct thresholds."""
+    chances, free = _are_chances(objective, rows), (~box.pinned).sum(axis=0)
+    if not (chances & (free > 1)).any():
+        return np.zeros(len(rows), np.intp)
+    extent, thresholds = part(objective.extent, rows), objective.thresholds[:, rows]
+    seen = thresholds < np.inf
+    # With nothing seen beyond a threshold, only a support that ends there can be the best.
+    spanned = extent.most_lower >= np.where(seen, thresholds, -np.inf).max(axis=0)
+    spanned &= extent.least_upper <= thresholds[0]
+    attained = chances & (spanned | bool(objective.family.conflict))
+    return np.where(attained, np.maximum(free - np.maximum(seen.sum(axis=0), 1), 0), 0)
 
 
 def judge(objective: Objective, rows: Index, box: Box, peak: Peak) -> Solution:
@@ -45,7 +56,8 @@ def judge(objective: Objective, rows: Index, box: Box, peak: Peak) -> Solution:
     limit = level & alone & np.where(certain, finite & (free == 1), True)
     unbounded = runaway & (far.sum(axis=0) == 1) & (np.where(far, edge, 0) == 0).all(axis=0)
     unbounded &= free == 1
-    ridge = level & ~certain & _underdetermined(objective, rows, box)
+    ridge = level & ~certain & (spare_parameters(objective, rows, box) > 0)
+    ridge &= ~far.any(axis=0) | bool(objective.family.conflict)
     contradicted = Status.INVALID if objective.family.conflict else Status.NO_MLE
     misled = is_misled(objective, rows, box, peak) & (limit | (outcome == Outcome.FOUND))
     cases = [

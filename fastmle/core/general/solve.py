@@ -1,7 +1,7 @@
 """The maximum of any family's likelihood within a box."""
 
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import combinations, repeat
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..functions import Array
 from ..status import Status
 from .climb import Outcome, Peak, climb, highest
 from .objective import BATCH, Objective
-from .outcomes import judge
+from .outcomes import judge, spare_parameters
 from .solution import Box, Mask, Solution, part, put
 from .starts import first_start, known_in, other_locations, possible_start, widths
 from .terms import Index
@@ -102,6 +102,27 @@ def _climb_from(objective: Objective, rows: Index, box: Box, starts: Sequence[Ar
     return part(peak, highest(peak, owners, local=family.terrain.multimodal))
 
 
+def _settle_ridges(objective: Objective, rows: Index, box: Box, start: Array, peak: Peak) -> None:
+    """Replace each climb that is matched with the spare parameters held at their start.
+
+    Along a level ridge a climb drifts, and rounding alone decides how it ends.
+    """
+    spare, places = spare_parameters(objective, rows, box), range(len(start))
+    for held in map(list, [*combinations(places, 1), *combinations(places, 2)]):
+        which = np.flatnonzero((spare == len(held)) & ~box.pinned[held].any(axis=0))
+        if not len(which):
+            continue
+        own = part(box, which)
+        own.low[held] = own.high[held] = start[held][:, which]
+        near = _climb_from(objective, rows[which], own, [start[:, which]])
+        inside = (own.pinned | (own.low < near.point) & (near.point < own.high)).all(axis=0)
+        slack = 1e-10 * near.size + 1e-13 * np.nan_to_num(peak.size[which])
+        level = (near.outcome == Outcome.FOUND) & inside & (near.value >= peak.value[which] - slack)
+        near.outcome[:], near.travel[:] = Outcome.LEVEL, 0
+        put(peak, which[level], part(near, level))
+        spare[which[level]] = 0
+
+
 def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array]) -> Solution:
     names, terrain = objective.family.parameters, objective.family.terrain
     fenced, reaches_limit = box.copy(), _reaches_limit(objective, box)
@@ -135,13 +156,15 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
         if (where := free & doubtful & terrain.multimodal).any():
             try_also(where, [first_start(objective, rows[where], part(fenced, where), pins)])
 
+    _settle_ridges(objective, rows, fenced, starts[0], peak)
     solution = judge(objective, rows, box, peak)
     if reaches_limit.any():
         own = part(solution, reaches_limit)
         limit = _at_limit(objective, rows[reaches_limit], part(box, reaches_limit))
         at_fence = ((peak.point == fenced.high) & (fenced.high < box.high)).any(axis=0)
         as_likely = limit.loglik >= own.loglik - 1e-12 * peak.size[reaches_limit]
-        own.take(at_fence[reaches_limit] | as_likely, limit)
+        # A ridge that leads to the limit is a ridge none the less.
+        own.take((at_fence[reaches_limit] | as_likely) & (own.status != Status.NOT_UNIQUE), limit)
         put(solution, reaches_limit, own)
     return solution
 
