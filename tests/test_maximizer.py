@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 from support import designs
 from support.designs import ORDERED, Data, check_maximum, required, typical
 from support.models import MODELS
@@ -238,3 +238,71 @@ def test_a_range_far_in_the_tail_gives_the_estimate_or_none():
     found = fit.status < Status.NO_MLE
     assert found[odds <= 1e3].all()
     np.testing.assert_allclose(fit.params.rate[found], odds[found], rtol=2e-4)
+
+
+COUNTS = fm.Censored.right([0, 1, 2, 2, 3, 4, 5, 6, 6, 6], [0] * 7 + [1] * 3)
+
+
+def test_a_tiny_shape_puts_the_peak_far_away():
+    def loss(log_p):
+        k, shape = np.arange(6), 1e-3
+        logs = special.gammaln(k + shape) - special.gammaln(k + 1) - special.gammaln(shape)
+        logs += shape * log_p
+        return -logs[[0, 1, 2, 2, 3, 4, 5]].sum() - 3 * np.log1p(-np.exp(logs).sum())
+
+    best = optimize.minimize_scalar(loss, bounds=(-700, -100))
+    fit = fm.negative_binomial.fit(COUNTS, shape=1e-3)
+    assert fit.status == Status.OK
+    assert np.log(fit.params.p) == pytest.approx(best.x, rel=1e-6)
+    assert fit.loglik == pytest.approx(-best.fun, rel=1e-12)
+    # Here p would be about 1e-1550.
+    assert fm.negative_binomial.fit(COUNTS, shape=1e-4).status == Status.NO_MLE
+
+
+def test_a_huge_shape_gives_the_poisson_mean():
+    shapes, poisson = np.array([1e10, 1e11, 1e15, 1e17, 1e308]), fm.poisson.fit(COUNTS)
+    fit = fm.negative_binomial.fit(COUNTS, shape=shapes, weights=np.ones((5, 10)))
+    assert (fit.status == Status.OK).all()
+    np.testing.assert_allclose(fit.params.p, shapes / (shapes + poisson.params.rate), rtol=3e-16)
+    np.testing.assert_allclose(fit.loglik, poisson.loglik, rtol=1e-9)
+    np.testing.assert_allclose(fit.cdf(3)[3:], poisson.cdf(3), rtol=1e-12)
+
+
+@pytest.mark.parametrize("censored", [[0, 0, 0, 0, 1, 1], [0, 1, 0, 1, 0, 0]])
+@pytest.mark.parametrize("shape", [-0.99, -0.999999])
+def test_a_shape_held_just_above_minus_one(shape, censored):
+    x = np.array([0.2, 0.5, 1, 1.4, 2, 2.5])
+
+    def loss(log_gap):
+        law = stats.genpareto(shape, scale=-shape * (2.5 + np.exp(log_gap)))
+        return -np.where(censored, law.logsf(x), law.logpdf(x)).sum()
+
+    best = optimize.minimize_scalar(loss, bounds=(-25, 3))
+    fit = fm.generalized_pareto.fit(fm.Censored.right(x, censored), shape=shape)
+    assert fit.status == Status.OK
+    assert fit.loglik == pytest.approx(-best.fun, rel=1e-10)
+
+
+def test_a_shape_held_below_minus_one_has_no_bound():
+    x = fm.Censored.right([0.2, 0.5, 1, 2.5], [0, 1, 0, 0])
+    assert fm.generalized_pareto.fit(x, shape=-1.5).status == Status.NO_MLE
+
+
+@pytest.mark.parametrize(("name", "known"), [("cauchy", {}), ("student_t", {"df": 2})])
+def test_ties_draw_the_scale_to_zero(name, known):
+    x = fm.Censored.right([0.3] * 7 + [2, 3], [0] * 8 + [1])
+    fit = fm.families[name].fit(x, **known)
+    assert (fit.status, fit.params[-2:], fit.loglik) == (Status.BOUNDARY, (0.3, 0), INF)
+
+
+def test_half_tied_leaves_the_cauchy_a_finite_supremum():
+    fit = fm.cauchy.fit(fm.Censored.right([1, 1, 0, 3], [0, 0, 0, 1]))
+    assert (fit.status, fit.params) == (Status.BOUNDARY, (1, 0))
+    assert fit.loglik == pytest.approx(-np.log(2 * np.pi**4), rel=1e-8)
+
+
+@pytest.mark.parametrize("name", ["weibull", "log_logistic"])
+def test_a_power_law_is_no_estimate_with_or_without_a_range(name):
+    x = np.array([0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.97, 0.99]) ** 2
+    for given in ({}, {"shape": fm.Between(0.01, 50)}):
+        assert fm.families[name].fit(x, truncated=(0, 1), **given).status == Status.NO_MLE

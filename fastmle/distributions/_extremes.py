@@ -17,6 +17,7 @@ TERRAIN = Terrain(
     multimodal=True,
     restarts=[{"shape": 0.0}, {"shape": -0.6}, {"shape": 0.7}],
     floor={"shape": -0.99},
+    cliff={"shape": -1.0},
 )
 
 

@@ -52,6 +52,12 @@ def _limits(shape: Array, p: Array, limit: Array) -> list[Limit]:
     return [Limit(p == 1, POISSON, [limit]), *point(shape == 0, 0.0)]
 
 
+def _nearly_poisson(tops: Array, rate: Array) -> Array:
+    """Return the parameters of this mean, where p is too near 1 to have digits to search in."""
+    shape = tops[0]
+    return np.where(rate < 1e-10 * shape, [shape, 1 / (1 + rate / shape)], np.nan)
+
+
 def _density(x: Array, shape: Array, p: Array) -> Jet:
     gradient, hessian = _trials.outcomes(1, shape, x, p)
     total = shape + x
@@ -112,7 +118,9 @@ negative_binomial = Family(
     mean=lambda shape, p, rate: np.where(shape == np.inf, rate, shape * (1 - p) / p),
     variance=lambda shape, p, rate: np.where(shape == np.inf, rate, shape * (1 - p) / p / p),
     theory=_theory,
-    terrain=Terrain(restarts=[{"shape": 3.0}], beyond=Beyond(poisson, {"p": 1 - 1e-5})),
+    terrain=Terrain(
+        restarts=[{"shape": 3.0}], beyond=Beyond(poisson, {"p": 1 - 1e-5}, _nearly_poisson)
+    ),
     uncertainty=Uncertainty(
         exact=_intervals,
         has_pivot=lambda at: "shape" not in at.free,

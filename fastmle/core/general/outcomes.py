@@ -54,8 +54,11 @@ def judge(objective: Objective, rows: Index, box: Box, peak: Peak) -> Solution:
     alone = (far.sum(axis=0) == 1) & (far | (abs(peak.loose) < 1e-3)).all(axis=0)
     finite = np.isfinite(np.where(far, edge, 0)).all(axis=0)
     limit = level & alone & np.where(certain, finite & (free == 1), True)
+    if objective.family.incomplete_kernel:
+        # As in the compiled fits, a density that only the truncation keeps proper is no estimate.
+        limit &= certain | ~objective.extent.truncated[rows]
     unbounded = runaway & (far.sum(axis=0) == 1) & (np.where(far, edge, 0) == 0).all(axis=0)
-    unbounded &= free == 1
+    unbounded &= (free == 1) & ~_are_chances(objective, rows)
     ridge = level & ~certain & (spare_parameters(objective, rows, box) > 0)
     ridge &= ~far.any(axis=0) | bool(objective.family.conflict)
     contradicted = Status.INVALID if objective.family.conflict else Status.NO_MLE

@@ -9,9 +9,9 @@ from ..functions import Array
 from ..status import Status
 from .climb import Outcome, Peak, climb, highest
 from .objective import BATCH, Objective
-from .outcomes import judge, spare_parameters
+from .outcomes import FAR, judge, spare_parameters
 from .solution import Box, Mask, Solution, part, put
-from .starts import first_start, known_in, other_locations, possible_start, widths
+from .starts import first_start, known_in, other_locations, possible_start, stand_ins, widths
 from .terms import Index
 
 
@@ -42,7 +42,9 @@ def solve(objective: Objective, rows: Index, box: Box, hint: Array | None = None
         )
         for some in np.array_split(alike, -(-len(alike) // most)):
             hints = [] if hint is None else [hint[:, some]]
-            put(solution, some, _solve_some(objective, rows[some], part(box, some), hints))
+            found = _solve_some(objective, rows[some], own := part(box, some), hints)
+            _settle_ridges(objective, rows[some], own, found)
+            put(solution, some, found)
     return solution
 
 
@@ -68,6 +70,29 @@ def _solve_some(objective: Objective, rows: Index, box: Box, hints: Sequence[Arr
     return solution
 
 
+def _settle_ridges(objective: Objective, rows: Index, box: Box, solution: Solution) -> None:
+    """Replace each solution that is matched with the spare parameters held at their start.
+
+    Along a level ridge a climb drifts, and rounding alone decides how it ends.
+    """
+    spare = spare_parameters(objective, rows, box) * (solution.status != Status.NOT_UNIQUE)
+    places = range(len(box.low))
+    for held in map(list, [*combinations(places, 1), *combinations(places, 2)]):
+        which = np.flatnonzero((spare == len(held)) & ~box.pinned[held].any(axis=0))
+        if not len(which):
+            continue
+        own, free = part(box, which), ~box.pinned[:, which]
+        own.low[held] = own.high[held] = first_start(objective, rows[which], own)[held]
+        near = solve(objective, rows[which], own)
+        inside = own.pinned | (own.low < near.params) & (near.params < own.high)
+        level = (near.status == Status.OK) & inside.all(axis=0)
+        level &= near.loglik * (1 - 1e-9) >= solution.loglik[which]
+        near.status[:] = Status.NOT_UNIQUE
+        near.lowest[free] = near.highest[free] = np.nan
+        put(solution, which[level], part(near, level))
+        spare[which[level]] = 0
+
+
 def _collapsed(objective: Objective, rows: Index, box: Box) -> Solution:
     """Where all observations allow just one value, return the family's fit of constant data."""
     extent, family = part(objective.extent, rows), objective.family
@@ -83,6 +108,19 @@ def _collapsed(objective: Objective, rows: Index, box: Box) -> Solution:
     return solution
 
 
+def _follow_runaways(objective: Objective, rows: Index, box: Box, peak: Peak) -> None:
+    """Follow a lone parameter to the end of float64: beside a tiny shape its peak is that far."""
+    which = np.flatnonzero((peak.outcome == Outcome.RUNAWAY) & ((~box.pinned).sum(axis=0) == 1))
+    start, domains = peak.point[:, which], list(objective.family.domains.values())
+    while len(which):
+        own = part(box, which)
+        further = climb(objective.surface_at(rows[which], own), start, own, domains)
+        found = (further.outcome == Outcome.FOUND) & (further.value > peak.value[which])
+        put(peak, which[found], part(further, found))
+        going = further.outcome == Outcome.RUNAWAY
+        which, start = which[going], further.point[:, going]
+
+
 def _climb_from(objective: Objective, rows: Index, box: Box, starts: Sequence[Array]) -> Peak:
     """Return each sample's best climb."""
     family = objective.family
@@ -91,36 +129,18 @@ def _climb_from(objective: Objective, rows: Index, box: Box, starts: Sequence[Ar
     peak = climb(objective.surface_at(rows, box), start, box, domains)
     lost = (peak.outcome == Outcome.IMPOSSIBLE) & ~np.isnan(start).any(axis=0)
     if family.conflict and lost.any():
-        rows, own = rows[lost], part(box, lost)
-        start = possible_start(objective, rows, own, start[:, lost])
-        put(peak, lost, climb(objective.surface_at(rows, own), start, own, domains))
+        own = part(box, lost)
+        start = possible_start(objective, rows[lost], own, start[:, lost])
+        put(peak, lost, climb(objective.surface_at(rows[lost], own), start, own, domains))
+    _follow_runaways(objective, rows, box, peak)
     for name, floor in family.terrain.floor.items():
         # Towards the floor, the way narrows to nothing along the end of the support.
-        value = peak.point[family.parameters.index(name)]
+        value, free = peak.point[i := family.parameters.index(name)], ~box.pinned[i]
         stuck = (peak.outcome == Outcome.STALLED) & (value < floor + 0.1)
-        peak.outcome[stuck | (value <= floor) & (peak.outcome == Outcome.FOUND)] = Outcome.RUNAWAY
+        on_floor = (peak.outcome == Outcome.FOUND) & (value <= floor)
+        unbounded = stuck & (value < family.terrain.cliff[name])
+        peak.outcome[(stuck | on_floor) & free | unbounded] = Outcome.RUNAWAY
     return part(peak, highest(peak, owners, local=family.terrain.multimodal))
-
-
-def _settle_ridges(objective: Objective, rows: Index, box: Box, start: Array, peak: Peak) -> None:
-    """Replace each climb that is matched with the spare parameters held at their start.
-
-    Along a level ridge a climb drifts, and rounding alone decides how it ends.
-    """
-    spare, places = spare_parameters(objective, rows, box), range(len(start))
-    for held in map(list, [*combinations(places, 1), *combinations(places, 2)]):
-        which = np.flatnonzero((spare == len(held)) & ~box.pinned[held].any(axis=0))
-        if not len(which):
-            continue
-        own = part(box, which)
-        own.low[held] = own.high[held] = start[held][:, which]
-        near = _climb_from(objective, rows[which], own, [start[:, which]])
-        inside = (own.pinned | (own.low < near.point) & (near.point < own.high)).all(axis=0)
-        slack = 1e-10 * near.size + 1e-13 * np.nan_to_num(peak.size[which])
-        level = (near.outcome == Outcome.FOUND) & inside & (near.value >= peak.value[which] - slack)
-        near.outcome[:], near.travel[:] = Outcome.LEVEL, 0
-        put(peak, which[level], part(near, level))
-        spare[which[level]] = 0
 
 
 def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array]) -> Solution:
@@ -128,7 +148,7 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
     fenced, reaches_limit = box.copy(), _reaches_limit(objective, box)
     for name, floor in terrain.floor.items():
         i = names.index(name)
-        fenced.low[i] = np.clip(floor, box.low[i], box.high[i])
+        fenced.low[i] = np.where(floor < box.high[i], np.maximum(floor, box.low[i]), box.low[i])
     for name, fence in terrain.beyond.fence.items() if terrain.beyond else ():
         i = names.index(name)
         fenced.high[i, reaches_limit] = np.maximum(fence, box.low[i, reaches_limit])
@@ -156,17 +176,61 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
         if (where := free & doubtful & terrain.multimodal).any():
             try_also(where, [first_start(objective, rows[where], part(fenced, where), pins)])
 
-    _settle_ridges(objective, rows, fenced, starts[0], peak)
     solution = judge(objective, rows, box, peak)
     if reaches_limit.any():
         own = part(solution, reaches_limit)
         limit = _at_limit(objective, rows[reaches_limit], part(box, reaches_limit))
         at_fence = ((peak.point == fenced.high) & (fenced.high < box.high)).any(axis=0)
         as_likely = limit.loglik >= own.loglik - 1e-12 * peak.size[reaches_limit]
-        # A ridge that leads to the limit is a ridge none the less.
-        own.take((at_fence[reaches_limit] | as_likely) & (own.status != Status.NOT_UNIQUE), limit)
+        own.take(at_fence[reaches_limit] | as_likely, limit)
         put(solution, reaches_limit, own)
+    _approach_limit(objective, rows, box, peak, solution)
+    _close_on_ties(objective, rows, box, peak, solution)
     return solution
+
+
+def _close_on_ties(
+    objective: Objective, rows: Index, box: Box, peak: Peak, solution: Solution
+) -> None:
+    """Where the scale fell without end, see if ties at the nearest value draw it to 0."""
+    names = objective.family.parameters
+    if names[-2:] != ("loc", "scale"):
+        return
+    where = (solution.status >= Status.BOUNDARY) & (peak.travel[-1] < -FAR)
+    where &= box.pinned[:-2].all(axis=0) & ~box.pinned[-2] & (objective.extent.exact[rows] > 0)
+    if not len(which := np.flatnonzero(where)):
+        return
+    data, own = stand_ins(objective, rows[which]), part(box, which)
+    gaps = np.where(data.weights > 0, abs(data.values - peak.point[-2, which, None]), np.inf)
+    nearest = data.values[np.arange(len(which)), gaps.argmin(axis=1)]
+    own.low[-2] = own.high[-2] = np.clip(nearest, own.low[-2], own.high[-2])
+    held = solve(objective, rows[which], own)
+    closes = (held.status == Status.BOUNDARY) & (held.params[-1] == 0)
+    closes &= held.loglik >= peak.value[which] - 1e-8 * peak.size[which]
+    put(solution, which[closes], part(held, closes))
+
+
+def _approach_limit(
+    objective: Objective, rows: Index, box: Box, peak: Peak, solution: Solution
+) -> None:
+    """Take the fit of the family beyond, where the box ends within rounding of it."""
+    beyond, names = objective.family.terrain.beyond, objective.family.parameters
+    if not (beyond and beyond.approach):
+        return
+    fenced = np.isin(names, list(beyond.fence))
+    fences = np.array([[beyond.fence.get(name, np.inf)] for name in names])
+    where = (solution.status != Status.OK) | (peak.point > fences).any(axis=0)
+    where &= (box.high < np.inf).all(axis=0) & ~box.pinned[fenced].any(axis=0)
+    if not len(which := np.flatnonzero(where)):
+        return
+    own, other = part(box, which), objective.under(beyond.family)
+    found = solve(other, rows[which], whole_box(other, len(which)))
+    params = beyond.approach(own.high, found.params[0])
+    as_likely = found.loglik >= peak.value[which] - 1e-9 * peak.size[which]
+    taken = found.usable & (own.clip(params) == params).all(axis=0)
+    taken &= own.pinned[~fenced].all(axis=0) | as_likely & (found.status == Status.OK)
+    near = Solution.at(params, found.loglik, found.status, found.params[0])
+    put(solution, which[taken], part(near, taken))
 
 
 def _reaches_limit(objective: Objective, box: Box) -> Mask:

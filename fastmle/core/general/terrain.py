@@ -16,6 +16,8 @@ class Beyond(NamedTuple):
     family: "Family[Any]"
     fence: Mapping[str, float]
     """A value past which the two cannot be told apart."""
+    approach: Callable[..., Any] | None = None
+    """(tops, limit) -> the parameters with these tops that round to the limit, or else NaN."""
 
 
 class Terrain(NamedTuple):
@@ -27,6 +29,8 @@ class Terrain(NamedTuple):
     """Values for further starts, where the first leads to no maximum."""
     floor: Mapping[str, float] = {}
     """Values below which the likelihood has no local maximum, and soon no bound."""
+    cliff: Mapping[str, float] = {}
+    """For each floor, the value below which the density has no bound."""
     beyond: Beyond | None = None
     kinked: Callable[..., Any] | None = None
     """(objective, rows, box, start) -> `Solution`, for a likelihood that is smooth in pieces."""
