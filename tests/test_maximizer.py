@@ -306,3 +306,46 @@ def test_a_power_law_is_no_estimate_with_or_without_a_range(name):
     x = np.array([0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.97, 0.99]) ** 2
     for given in ({}, {"shape": fm.Between(0.01, 50)}):
         assert fm.families[name].fit(x, truncated=(0, 1), **given).status == Status.NO_MLE
+
+
+def truncated_gev(row, low, high):
+    """A sample of 30 between two quantiles, and its truncation."""
+    shares = low + (high - low) * np.random.default_rng(1).random((40, 30))[row]
+    law = stats.genextreme(-0.1)
+    return law.ppf(shares), (law.ppf(low), law.ppf(high) if high < 1 else INF)
+
+
+def test_a_truncated_gev_that_rises_towards_a_pareto_tail_has_no_maximum():
+    x, ends = truncated_gev(1, 0.3, 1)
+    assert fm.gev.fit(x, truncated=ends).status == Status.NO_MLE
+    far = fm.gev.fit(x, truncated=ends, loc=-5)
+    assert far.loglik < fm.generalized_pareto.fit(x - ends[0]).loglik
+
+
+def test_a_truncated_gev_is_followed_to_a_distant_peak():
+    x, ends = truncated_gev(12, 0.2, 0.9)
+    fit = fm.gev.fit(x, truncated=ends)
+    assert fit.status == Status.OK
+
+    def loss(point):
+        shape, end, log_scale = point
+        law = stats.genextreme(-shape, end + np.exp(log_scale) / shape, np.exp(log_scale))
+        return len(x) * np.log(np.diff(law.cdf(ends))[0]) - law.logpdf(x).sum()
+
+    best = optimize.minimize(loss, [3, -0.5, 4], method="Nelder-Mead", tol=1e-7)
+    assert fit.params.shape == pytest.approx(best.x[0], rel=1e-4)
+    assert fit.loglik == pytest.approx(-best.fun, rel=1e-9)
+
+
+@pytest.mark.parametrize("name", ["df", "scale"])
+def test_profile_intervals_of_a_censored_t(name):
+    x = np.random.default_rng(1).standard_t(3, 40)
+    likelihood = fm.student_t.likelihood(fm.Censored.right(np.minimum(x, 1), x > 1))
+
+    def loss(point, end):
+        params = {"df": np.exp(point[0]), "loc": point[1], "scale": np.exp(point[0]), name: end}
+        return -stats.t.logpdf(x[x <= 1], **params).sum() - sum(x > 1) * stats.t.logsf(1, **params)
+
+    for end in likelihood.interval(name):
+        drop = likelihood.maximize().loglik + optimize.minimize(loss, [0.5, 0], args=(end,)).fun
+        assert 2 * drop == pytest.approx(stats.chi2.ppf(0.95, 1), rel=1e-7)

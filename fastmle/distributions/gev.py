@@ -8,6 +8,7 @@ from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL, Domain
 from ..core.family import Family
 from ..core.uncertainty.records import Uncertainty
+from ._anchored import resume_anchored
 from ._extremes import TERRAIN, generalized, upper_end
 from ._special import compiled
 from ._transforms import location_scale
@@ -61,7 +62,7 @@ gev = Family(
     narrow=_narrow,
     conflict="no value can be beyond loc - scale / shape",
     summarizes=False,
-    terrain=TERRAIN,
+    terrain=TERRAIN._replace(resume=resume_anchored),
     mean=_mean,
     variance=_variance,
     uncertainty=Uncertainty(regular=lambda at: at.params.shape > -0.5),

@@ -133,6 +133,8 @@ def _climb_from(objective: Objective, rows: Index, box: Box, starts: Sequence[Ar
         start = possible_start(objective, rows[lost], own, start[:, lost])
         put(peak, lost, climb(objective.surface_at(rows[lost], own), start, own, domains))
     _follow_runaways(objective, rows, box, peak)
+    if family.terrain.resume:
+        family.terrain.resume(objective, rows, box, peak)
     for name, floor in family.terrain.floor.items():
         # Towards the floor, the way narrows to nothing along the end of the support.
         value, free = peak.point[i := family.parameters.index(name)], ~box.pinned[i]

@@ -32,5 +32,7 @@ class Terrain(NamedTuple):
     cliff: Mapping[str, float] = {}
     """For each floor, the value below which the density has no bound."""
     beyond: Beyond | None = None
+    resume: Callable[..., None] | None = None
+    """(objective, rows, box, peak): carries on stalled climbs in coordinates that suit them."""
     kinked: Callable[..., Any] | None = None
     """(objective, rows, box, start) -> `Solution`, for a likelihood that is smooth in pieces."""
