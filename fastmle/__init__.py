@@ -18,7 +18,9 @@ from .distributions.binomial import binomial
 from .distributions.cauchy import cauchy
 from .distributions.exponential import exponential
 from .distributions.gamma import gamma
+from .distributions.generalized_pareto import generalized_pareto
 from .distributions.geometric import geometric
+from .distributions.gev import gev
 from .distributions.gumbel import gumbel
 from .distributions.hypergeometric import hypergeometric
 from .distributions.inverse_gaussian import inverse_gaussian
@@ -41,8 +43,6 @@ if TYPE_CHECKING:
     from .checks import Bootstrap, Comparison, GoodnessOfFit, bootstrap, compare, goodness_of_fit
     from .inference import Likelihood
     from .simulation import Estimator, Study, simulate
-from .distributions.generalized_pareto import generalized_pareto
-from .distributions.gev import gev
 
 __version__ = "0.1.0"
 

@@ -19,7 +19,7 @@ from .observations import Observations
 from .origin import in_whole
 from .status import DataError
 
-MARK = "pass errors='mark' to flag such samples and fit the others"
+MARK = "pass errors='mark' to flag such samples and go on"
 
 
 def _place(name: str, array: NDArray[Any], index: tuple[int, ...]) -> str:

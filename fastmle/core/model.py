@@ -25,8 +25,8 @@ def suggest(name: object, names: Iterable[str], others: Iterable[str] = ()) -> s
 
     names = list(names)
     close = get_close_matches(str(name).lower(), [*names, *set(others) - {name}], n=1)
-    hint = f"did you mean {close[0]!r}? " if close else ""
-    return f"{hint}Choose from {', '.join(names)}"
+    start = f"did you mean {close[0]!r}? Choose" if close else "choose"
+    return f"{start} from {', '.join(names)}"
 
 
 class Model(Generic[P]):
