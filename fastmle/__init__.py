@@ -12,35 +12,35 @@ from .core.fit import Fit
 from .core.registry import families
 from .core.status import DataError, FitWarning, Status
 from .core.suffstats import Suffstats
-from .distributions.bernoulli import bernoulli
-from .distributions.beta import beta
-from .distributions.binomial import binomial
-from .distributions.cauchy import cauchy
-from .distributions.exponential import exponential
-from .distributions.gamma import gamma
-from .distributions.generalized_pareto import generalized_pareto
-from .distributions.geometric import geometric
-from .distributions.gev import gev
-from .distributions.gumbel import gumbel
-from .distributions.hypergeometric import hypergeometric
-from .distributions.inverse_gaussian import inverse_gaussian
-from .distributions.laplace import laplace
-from .distributions.log_logistic import log_logistic
-from .distributions.logistic import logistic
-from .distributions.lognormal import lognormal
-from .distributions.negative_binomial import negative_binomial
-from .distributions.normal import normal
-from .distributions.pareto import pareto
-from .distributions.poisson import poisson
-from .distributions.rayleigh import rayleigh
-from .distributions.student_t import student_t
-from .distributions.uniform import uniform
-from .distributions.von_mises import von_mises
-from .distributions.weibull import weibull
 
 if TYPE_CHECKING:
     from . import plot
     from .checks import Bootstrap, Comparison, GoodnessOfFit, bootstrap, compare, goodness_of_fit
+    from .distributions.bernoulli import bernoulli
+    from .distributions.beta import beta
+    from .distributions.binomial import binomial
+    from .distributions.cauchy import cauchy
+    from .distributions.exponential import exponential
+    from .distributions.gamma import gamma
+    from .distributions.generalized_pareto import generalized_pareto
+    from .distributions.geometric import geometric
+    from .distributions.gev import gev
+    from .distributions.gumbel import gumbel
+    from .distributions.hypergeometric import hypergeometric
+    from .distributions.inverse_gaussian import inverse_gaussian
+    from .distributions.laplace import laplace
+    from .distributions.log_logistic import log_logistic
+    from .distributions.logistic import logistic
+    from .distributions.lognormal import lognormal
+    from .distributions.negative_binomial import negative_binomial
+    from .distributions.normal import normal
+    from .distributions.pareto import pareto
+    from .distributions.poisson import poisson
+    from .distributions.rayleigh import rayleigh
+    from .distributions.student_t import student_t
+    from .distributions.uniform import uniform
+    from .distributions.von_mises import von_mises
+    from .distributions.weibull import weibull
     from .inference import Likelihood
     from .simulation import Estimator, Study, simulate
 
@@ -108,6 +108,9 @@ _LAZY |= dict.fromkeys(["bootstrap", "compare", "goodness_of_fit"], "checks")
 def __getattr__(name: str) -> Any:
     if name == "plot":
         return import_module(f"{__name__}.plot")
+    if name in families:
+        # Kept, since a loop of small fits looks the family up each time.
+        return globals().setdefault(name, families[name])
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

@@ -17,7 +17,8 @@ from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Array
 from ..core.options import LAST, Axis, Errors, NanPolicy, Options, Range
-from ..core.registry import FAMILIES, as_family
+from ..core.registry import as_family
+from ..core.registry import families as all_families
 from ..core.report import Report
 from ..core.status import Status, warn
 from ..core.tables import Keys, positions, tidy
@@ -164,7 +165,7 @@ def _is_counts(x: Data, options: Options) -> bool:
         x = np.ma.array(np.where(lower < upper, 0.0, lower), mask=np.isnan(lower) | np.isnan(upper))
     marking = options._replace(errors="mark", truncated=None)
     counts, numbers = (
-        _quiet_fit(FAMILIES[name], x, {}, marking).status < Status.INVALID
+        _quiet_fit(all_families[name], x, {}, marking).status < Status.INVALID
         for name in ("poisson", "normal")
     )
     return bool(np.any(counts) and np.all(counts == numbers))
@@ -174,7 +175,7 @@ def _defaults(x: Data, options: Options, trials: bool) -> tuple[list[Family[Any]
     whole = trials or _is_counts(x, options)
     chosen = [
         family
-        for family in FAMILIES.values()
+        for family in all_families.values()
         if family.support.whole == whole
         and not (family.angles or family.drawn_from or (family.per_value and not trials))
     ]

@@ -11,7 +11,6 @@ from .arrays import Floats, unwrap
 from .constraints import Constraint, Constraints, attach_trials
 from .diagnosis import check_not_empty, explain
 from .faces import fit_by_faces
-from .general.fitting import GeneralFit
 from .groups import as_samples
 from .layout import PLAIN, Effort, Grid, Samples, is_incomplete
 from .lineup import Lineup
@@ -197,6 +196,8 @@ def estimate_from_data(
 
 
 def _fit_generally(restriction: Restriction, x: object, options: Options, warns: bool) -> Results:
+    from .general.fitting import GeneralFit
+
     family = restriction.family
     # Truncation can give a likelihood several peaks, and then the faces of a box prove nothing.
     if is_incomplete(x, options) and (

@@ -16,7 +16,7 @@ from .functions import Functions, evaluate
 from .general.terrain import Terrain
 from .model import Model, P
 from .options import HARMLESS, LAST, Axis, Errors, NanPolicy, Options, Range
-from .registry import FAMILIES, as_family
+from .registry import as_family
 from .results import Results
 from .status import Status
 from .suffstats import Suffstats, summarize
@@ -72,7 +72,6 @@ class Family(Model[P]):
         self.angles = angles
         self.summarizes = summarizes
         self.terrain = terrain or Terrain()
-        FAMILIES[name] = self
 
     def estimate(
         self,

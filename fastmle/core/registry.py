@@ -1,26 +1,51 @@
-"""The families by name."""
+"""The families by name. Each is imported on first use, which keeps `import fastmle` light."""
 
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
+from ..kernels import engine
 from .model import suggest
 
 if TYPE_CHECKING:
     from .family import Family
 
-
-class _Families(dict[str, "Family[Any]"]):
-    def __missing__(self, name: str) -> NoReturn:
-        raise KeyError(f"there is no family {name!r}; {suggest(name, self)}")
+# The other kernels are plain statistics, or such as "incomplete normal".
+_NAMES = sorted(name for name, each in engine.KERNELS.items() if each.methods and " " not in name)
 
 
-FAMILIES = _Families()
-families = MappingProxyType(FAMILIES)
+@cache
+def _load(name: str) -> "Family[Any]":
+    family: Family[Any] = getattr(import_module(f"fastmle.distributions.{name}"), name)
+    return family
+
+
+class _Families(Mapping[str, "Family[Any]"]):
+    def __getitem__(self, name: str) -> "Family[Any]":
+        if name not in _NAMES:
+            raise KeyError(f"there is no family {name!r}; {suggest(name, _NAMES)}")
+        return _load(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in _NAMES
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_NAMES)
+
+    def __len__(self) -> int:
+        return len(_NAMES)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+families: Mapping[str, "Family[Any]"] = _Families()
 
 
 def as_family(family: "str | Family[Any]") -> "Family[Any]":
     """Return a family, given itself or its name."""
     name = getattr(family, "name", family)
-    if not isinstance(name, str) or name not in FAMILIES:
-        raise ValueError(f"there is no family {family!r}; {suggest(name, FAMILIES)}")
-    return FAMILIES[name]
+    if not isinstance(name, str) or name not in families:
+        raise ValueError(f"there is no family {family!r}; {suggest(name, families)}")
+    return families[name]

@@ -8,12 +8,12 @@ import numpy as np
 from ..core.containers import adapter_for
 from ..core.grouping import Groups
 from ..core.options import Options
-from ..core.registry import FAMILIES
+from ..core.registry import families
 from ..core.tables import Keys
 
 Convert = Callable[[Any, str], Any]
 
-_PARAMETERS = {name for family in FAMILIES.values() for name in family.parameters}
+_PARAMETERS = {name for family in families.values() for name in family.parameters}
 
 
 def map_arguments(
