@@ -349,3 +349,13 @@ def test_profile_intervals_of_a_censored_t(name):
     for end in likelihood.interval(name):
         drop = likelihood.maximize().loglik + optimize.minimize(loss, [0.5, 0], args=(end,)).fun
         assert 2 * drop == pytest.approx(stats.chi2.ppf(0.95, 1), rel=1e-7)
+
+
+def test_a_gev_that_closes_in_on_its_least_value_has_no_maximum():
+    x = [0, 0, 0, 3.176, 0.844, 4.037]
+    assert fm.gev.fit(x, shape=fm.Between(-INF, INF)).status == Status.NO_MLE
+
+
+def test_a_profile_that_rises_without_bound_leaves_the_interval_open():
+    x = [3.8208, -5.4804, 3.3293, 1.684, 6.1145, 1.3663, 3.303, 1.4673]
+    assert fm.student_t.likelihood(x, weights=[2, 1] * 4).interval("scale").low == 0

@@ -1,4 +1,4 @@
-"""The GEV in coordinates that stay well conditioned when truncation hides most of it.
+"""The GEV in coordinates that stay well conditioned far from the usual parameters.
 
 Its distribution function is exp(-rate (1 + shape (x - anchor) / spread)^(-1 / shape)) for any
 anchor within the support. With the anchor among the data, a valley that bends sharply in
@@ -56,13 +56,17 @@ def _anchored(surface: Surface, points: Array) -> Surface:
 
 
 def resume_anchored(objective: Objective, rows: Index, box: Box, peak: Peak) -> None:
-    """Carry on the stalled climbs of truncated samples whose `loc` and `scale` have no ends."""
-    where = (peak.outcome == Outcome.STALLED) & objective.extent.truncated[rows]
+    """Carry on the stalled climbs whose `loc` and `scale` have no ends."""
+    where = (peak.outcome == Outcome.STALLED) & (
+        objective.extent.truncated[rows] | (peak.point[0] > 0)
+    )
     where &= (box.low[1] == -np.inf) & (box.low[2] == 0) & (box.high[1:] == np.inf).all(axis=0)
     if not where.any():
         return
     rows, box, own = rows[where], part(box, where), part(peak, where)
-    anchor = objective.extent.least[rows] / 2 + objective.extent.greatest[rows] / 2
+    extent = part(objective.extent, rows)
+    # Without truncation, the valley is where the support begins just below the least value.
+    anchor = np.where(extent.truncated, extent.least / 2 + extent.greatest / 2, extent.least)
     shape, loc, scale = own.point
     log_rate = -compiled("reduced")((anchor - loc) / scale, shape)
     plain = objective.surface_at(rows, box)

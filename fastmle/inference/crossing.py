@@ -64,6 +64,8 @@ def crossing(
         found = origin + way * np.where(root, np.where(sound, secant, probe), inner)
         found[jump & ~root & np.isnan(at_outer)] = np.nan
         endless |= jump & ~root & (at_outer == -np.inf)
+        # Back at the height of the peak, a profile that gives out is on its way to no bound.
+        endless |= jump & np.isnan(at_outer) & (inner > unit) & (at_inner <= at_start[lanes])
         done = root | jump | endless
         result[lanes[done]] = np.where(endless, limit[lanes], found)[done]
 
