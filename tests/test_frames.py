@@ -122,6 +122,13 @@ def test_nulls_follow_nan_policy(column):
         fm.bernoulli.estimate(column)
 
 
+@pytest.mark.parametrize("name", [name for name in dir(pl) if name.startswith(("Int", "UInt"))])
+def test_polars_integers_of_every_width(name):
+    column = pl.Series([1, 2, 6], dtype=getattr(pl, name))
+    assert fm.stats.mean(column) == 3
+    assert fm.stats.mean(column.to_frame()) == [3]
+
+
 @pytest.mark.parametrize(
     "by",
     [

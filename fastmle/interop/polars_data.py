@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from ..core.labels import Coded
 from .frames import Frames
 
+# Polars also has wider ones, which NumPy cannot hold.
+_INTEGERS = (pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64)
+
 
 class Polars(Frames):
     library = "polars"
@@ -29,9 +32,7 @@ class Polars(Frames):
         if not (kind.is_numeric() or kind in (pl.Boolean, pl.Null)):
             return None
         # Polars would turn small integers with nulls into float32, and booleans into objects.
-        as_it_is = kind.is_float() or (
-            not column.null_count() and kind not in (pl.Decimal, pl.Int128, pl.Null)
-        )
+        as_it_is = kind.is_float() or (not column.null_count() and kind in (pl.Boolean, *_INTEGERS))
         return np.asarray((column if as_it_is else column.cast(pl.Float64)).to_numpy())
 
     def codes(self, column: Any) -> Coded | NDArray[Any]:
@@ -49,7 +50,7 @@ class Polars(Frames):
         return Coded(codes.to_numpy(), labels.to_numpy())
 
     def view(self, table: Any) -> NDArray[Any] | None:
-        if not all(kind.is_float() or kind.is_integer() for kind in set(table.dtypes)):
+        if not all(kind.is_float() or kind in _INTEGERS for kind in set(table.dtypes)):
             return None
         try:
             return np.asarray(table.to_numpy(allow_copy=False))
