@@ -25,8 +25,9 @@ class Target:
     def value(self, points: Array, cases: Index) -> Array:
         try:
             values = self.function(self.land.Params._make(points.copy()))
-        except (TypeError, ValueError):
-            # It may be written for numbers alone. If it is at fault, it fails here too.
+        except (TypeError, ValueError, DeprecationWarning):
+            # It may be written for numbers alone: older NumPy only deprecates `float` of an array
+            # of one value. If it is at fault, it fails here too.
             values = [self.function(self.land.Params._make(point)) for point in points.T]
         if np.shape(values) not in ((), cases.shape):
             raise ValueError("a function of the parameters must give one number for each Params")
