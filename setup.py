@@ -34,7 +34,8 @@ FLAGS = [
     "-Wno-uninitialized",
 ]
 CHECKED = bool(os.environ.get("FASTMLE_BUILD_CHECKED"))
-SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-O1"] * CHECKED
+# With forced inlining, the instrumented code would take many minutes to compile.
+SANITIZERS = ["-fsanitize=address,undefined", "-O1", "-UCYTHON_INLINE"] * CHECKED
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
