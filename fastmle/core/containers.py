@@ -13,6 +13,8 @@ from functools import cache, wraps
 from importlib import import_module
 from typing import Any, TypeVar, cast
 
+from numpy import ndarray
+
 _ADAPTERS = {
     "dask": "dask_data",
     "pandas": "pandas_data",
@@ -57,6 +59,8 @@ def takes_containers(position: int = 0, *, joins: bool = False) -> Callable[[F],
     def decorate(function: F) -> F:
         @wraps(function)
         def dispatch(*args: Any, **arguments: Any) -> Any:
+            if len(args) > position and type(args[position]) is ndarray:
+                return function(*args, **arguments)
             if len(args) == position and "x" in arguments:
                 args = (*args, arguments.pop("x"))
             if len(args) <= position or not (adapter := adapter_for(args[position])):

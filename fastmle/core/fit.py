@@ -14,6 +14,7 @@ from .containers import adapter_for, is_lazy
 from .functions import evaluate
 from .lineup import SAMPLES_LAST, Lineup, line_up
 from .model import P
+from .status import Status
 from .tables import Tabular
 from .uncertainty.records import NO_EVIDENCE, Evidence
 
@@ -46,6 +47,8 @@ class Fit(Tabular, Generic[P]):
     _evidence: Evidence = NO_EVIDENCE
 
     def __post_init__(self) -> None:
+        if self._lineup is SAMPLES_LAST and type(self.status) is Status:
+            return  # all scalars, and the search for arrays would take longer than the fit did
         ends = [end for pair in (self._maximizers or {}).values() for end in pair]
         freeze(*self.params, self.n, self.loglik, self.status, self.limit, self.groups, *ends)
 

@@ -89,18 +89,29 @@ FASTMLE_INLINE vec lookup_short(const double *table, words index) {
 #endif
 }
 
+template <class Raw> FASTMLE_INLINE vec to_doubles(Raw raw) {
+    return from_native(__builtin_convertvector(raw, doubles));
+}
+// GCC would convert these in halves, with five instructions for one.
+#if defined(__AVX512F__)
+FASTMLE_INLINE vec to_doubles(native<float>::type raw) { return _mm512_cvtps_pd((__m256)raw); }
+FASTMLE_INLINE vec to_doubles(native<int32_t>::type raw) { return _mm512_cvtepi32_pd((__m256i)raw); }
+#elif defined(__AVX__)
+FASTMLE_INLINE vec to_doubles(native<float>::type raw) { return _mm256_cvtps_pd((__m128)raw); }
+FASTMLE_INLINE vec to_doubles(native<int32_t>::type raw) { return _mm256_cvtepi32_pd((__m128i)raw); }
+#endif
+
 // Read LANES neighbouring values of any type and alignment.
 template <class T> FASTMLE_INLINE vec load(const T *from) {
     typename native<T>::type raw;
     std::memcpy(&raw, static_cast<const void *>(from), sizeof raw);
     if constexpr (sizeof(T) < 4) {
-        auto wider = __builtin_convertvector(raw, native<int32_t>::type);
-        return from_native(__builtin_convertvector(wider, doubles));
+        return to_doubles(__builtin_convertvector(raw, native<int32_t>::type));
     } else if constexpr (sizeof(T) == 8 && std::is_integral_v<T>) {
         using batch = xsimd::batch<T>;
         return xsimd::batch_cast<double>(batch((typename batch::register_type)raw));
     } else {
-        return from_native(__builtin_convertvector(raw, doubles));
+        return to_doubles(raw);
     }
 }
 

@@ -80,6 +80,8 @@ cdef void sum_along(
     cdef Sums[8] sums
     cdef const Sums* by_lane[8]
     cdef unsigned wanted = lane_bits(sweep.arguments.wanted)
+    # One loop over the source never leaves memory idle, so it can take the longest tiles.
+    cdef Py_ssize_t rows = STREAM_ROWS if sweep.in_place == NULL else TILE_ROWS
     own.count = sweep.arguments.count
     own.options = sweep.arguments.options
     own.context = sweep.arguments.context
@@ -94,7 +96,7 @@ cdef void sum_along(
             own.values[k] = vec(sweep.arguments.values[k].get(lane))
         window = Window(sweep.first + lane, 0, start, 0)
         while window.start < stop:
-            window.length = length_along(stop - window.start)
+            window.length = length_along(stop - window.start, rows)
             add_window(sweep, &window, &own, window.start == start, &sums[lane])
             window.start += window.length
     if wanted & wanted - 1:

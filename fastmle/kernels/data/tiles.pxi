@@ -258,9 +258,9 @@ cdef inline bint is_padded(const Window* window) noexcept nogil:
     return not window.lanes and window.length < LANES
 
 
-cdef inline Py_ssize_t length_along(Py_ssize_t left) noexcept nogil:
+cdef inline Py_ssize_t length_along(Py_ssize_t left, Py_ssize_t rows=STREAM_ROWS) noexcept nogil:
     """How many of the values that are left make the next window along the lanes."""
-    return left if left < LANES else min(left - left % LANES, <Py_ssize_t>STREAM_ROWS * LANES)
+    return left if left < LANES else min(left - left % LANES, rows * LANES)
 
 
 cdef inline void load_tile(

@@ -17,8 +17,8 @@ cdef inline void weigh_bounds(const Tile* tile, Sums* sums) noexcept nogil:
         x = stream_row(tile.values, row)
         weight = stream_row(tile.weights, row)
         present = weight != 0.0
-        low = select(present, smaller(low, x), low)
-        high = select(present, larger(high, x), high)
+        low = smaller(low, select(present, x, INFINITY))
+        high = larger(high, select(present, x, -INFINITY))
         total = add_where(present, total, weight * x)
         count = count + weight
         lightest = smaller(lightest, weight)
