@@ -3,19 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from . import stats
-from .core.censored import Censored
 from .core.config import get_include, show_config
-from .core.constraints import Between, OneOf
-from .core.family import Family
-from .core.fit import Fit
 from .core.registry import families
 from .core.status import DataError, FitWarning, Status
-from .core.suffstats import Suffstats
 
 if TYPE_CHECKING:
-    from . import plot
+    from . import plot, stats
     from .checks import Bootstrap, Comparison, GoodnessOfFit, bootstrap, compare, goodness_of_fit
+    from .core.censored import Censored
+    from .core.constraints import Between, OneOf
+    from .core.family import Family
+    from .core.fit import Fit
+    from .core.suffstats import Suffstats
     from .distributions.bernoulli import bernoulli
     from .distributions.beta import beta
     from .distributions.binomial import binomial
@@ -99,21 +98,39 @@ __all__ = [
 ]
 
 # Names whose modules are imported on first use, which keeps `import fastmle` light.
-_LAZY = dict.fromkeys(["Estimator", "Study", "simulate"], "simulation")
-_LAZY["Likelihood"] = "inference"
-_LAZY |= dict.fromkeys(["Bootstrap", "Comparison", "GoodnessOfFit"], "checks")
-_LAZY |= dict.fromkeys(["bootstrap", "compare", "goodness_of_fit"], "checks")
+_LAZY = {
+    "checks": (
+        "Bootstrap",
+        "Comparison",
+        "GoodnessOfFit",
+        "bootstrap",
+        "compare",
+        "goodness_of_fit",
+    ),
+    "core.censored": ("Censored",),
+    "core.constraints": ("Between", "OneOf"),
+    "core.family": ("Family",),
+    "core.fit": ("Fit",),
+    "core.suffstats": ("Suffstats",),
+    "inference": ("Likelihood",),
+    "simulation": ("Estimator", "Study", "simulate"),
+}
+
+
+def _find(name: str) -> Any:
+    if name in ("plot", "stats"):
+        return import_module(f"{__name__}.{name}")
+    if name in families:
+        return families[name]
+    for module, names in _LAZY.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __getattr__(name: str) -> Any:
-    if name == "plot":
-        return import_module(f"{__name__}.plot")
-    if name in families:
-        # Kept, since a loop of small fits looks the family up each time.
-        return globals().setdefault(name, families[name])
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+    # Kept, since a loop of small fits looks the name up each time.
+    return globals().setdefault(name, _find(name))
 
 
 def __dir__() -> list[str]:
