@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -11,12 +10,14 @@ from operator import index
 from time import perf_counter
 from typing import TYPE_CHECKING, TypeAlias
 
+from ..kernels import engine
+
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
 Task: TypeAlias = Callable[[int, int], None]
 
-# In values. A piece is the most that a thread does between checks for Ctrl-C.
+# In values. Ctrl-C lands between pieces, and also within those of a slow kernel.
 _LARGEST_PIECE = 1 << 21
 _TRIAL_PIECE = 1 << 14
 # Waking a thread pays only if it gets about this many seconds of work.
@@ -99,7 +100,7 @@ def spread(task: Task, count: int, size: int, workers: int | None, unit: int = 1
     def whole_units(items: float) -> int:
         return max(1, ceil(items / unit)) * unit
 
-    done = 0
+    watch, done = engine.Watch(), 0
     threads = workers or 1
     if workers is None and count * size >= _LARGEST_PIECE:
         threads = usable_cpus()
@@ -107,7 +108,7 @@ def spread(task: Task, count: int, size: int, workers: int | None, unit: int = 1
         # A value can cost a fraction of a nanosecond or hundreds, so time a few.
         done = min(count, whole_units(_TRIAL_PIECE / size))
         began = perf_counter()
-        task(0, done)
+        watch.run(task, 0, done)
         worthwhile = int((perf_counter() - began) * (count - done) / done / _WORTH_A_THREAD)
         threads = min(worthwhile, usable_cpus()) if worthwhile > 1 else 1
 
@@ -117,11 +118,8 @@ def spread(task: Task, count: int, size: int, workers: int | None, unit: int = 1
     queue = iter(starts)
 
     def drain() -> None:
-        try:
-            for start in queue:
-                task(start, min(start + piece, count))
-        finally:
-            deque(queue, maxlen=0)
+        for start in queue:
+            watch.run(task, start, min(start + piece, count))
 
     helpers: list[Future[None]] = []
     try:
@@ -130,8 +128,12 @@ def spread(task: Task, count: int, size: int, workers: int | None, unit: int = 1
             for _ in range(min(threads, len(starts)) - 1):
                 helpers.append(_pool().submit(drain))
         drain()
-    finally:
-        deque(queue, maxlen=0)
         for helper in helpers:
             if not helper.cancel():
                 helper.result()
+    except BaseException as error:
+        watch.stop(error)
+        for helper in helpers:
+            if not helper.cancel():
+                helper.exception()
+        raise

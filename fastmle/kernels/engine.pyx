@@ -16,6 +16,7 @@ include "maths/ridge.pxi"
 include "maths/jet.pxi"
 
 include "data/source.pxi"
+include "data/watch.pxi"
 include "data/sharing.pxi"
 include "data/convert.pxi"
 include "data/tiles.pxi"

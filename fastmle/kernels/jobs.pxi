@@ -72,8 +72,6 @@ cdef class Job:
         else:
             with nogil:
                 self.from_data(start, stop, &report)
-            if self.data.interruption is not None:
-                raise self.data.interruption
         if report.troubled[INVALID] and (
             not self.report.troubled[INVALID] or report.first_invalid < self.report.first_invalid
         ):
@@ -103,6 +101,8 @@ cdef class Job:
             if not self.fits:
                 self.summarize_panel(&panel)
             elif recipe.express == NULL or not recipe.express(&panel):
+                if should_stop(source.length * source.panel):
+                    return
                 fit_panel(&panel, recipe, recipe.solve)
             first += panel.groups * LANES
 

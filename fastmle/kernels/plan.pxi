@@ -105,6 +105,8 @@ cdef void choose(const Summary* data, const Recipe* recipe, Fitting* best) noexc
     best.status = vec(<double>INVALID)
     best.loglik = best.rival = vec(-INFINITY)
     for choice in range(recipe.choice_count):
+        if should_stop(TILE_ROWS):
+            break
         trial = start
         for k in range(recipe.parameters):
             if recipe.chosen >> k & 1:

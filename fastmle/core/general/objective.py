@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...kernels import engine
 from ..functions import Array, Functions, Law
 from ..groups import GroupedSamples
 from ..layout import Samples
@@ -164,6 +165,7 @@ class Objective:
         The value is -inf where the data is impossible and NaN for an invalid sample. Derivatives
         mean something only where it is finite, and at a kink are those of one side.
         """
+        engine.raise_if_stopped()
         points = np.asarray(params, np.float64)
         rows = np.arange(self.count) if rows is None else rows
         if wanted is None:

@@ -157,11 +157,19 @@ cdef void sum_wave_block(void* context, Py_ssize_t i) noexcept nogil:
     sum_block(wave.sweep, wave.first + i, wave.parts + i * wave.sweep.groups)
 
 
+cdef void give_up(int groups, Sums* totals) noexcept nogil:
+    """NaN ends every solver at once, and the `Watch` then raises what stopped it."""
+    cdef int group, i
+    for group in range(groups):
+        totals[group].low = totals[group].high = vec(NAN)
+        for i in range(MAX_SUMS):
+            totals[group].slots[i] = widen(vec(NAN))
+
+
 cdef void sweep_on_threads(const Sweep* sweep, Py_ssize_t blocks, Sums* totals) noexcept nogil:
     cdef Py_ssize_t i, count, most = min(blocks, WAVE_SUMS // sweep.groups)
-    cdef int group
     cdef size_t size = most * sweep.groups * sizeof(Sums)
-    cdef Wave wave = Wave(sweep, 0, <Sums*>allocate(sweep.source, size))
+    cdef Wave wave = Wave(sweep, 0, <Sums*>allocate(size))
     while wave.parts != NULL and wave.first < blocks:
         count = min(most, blocks - wave.first)
         if not share_work(sweep.source, sum_wave_block, &wave, count):
@@ -171,11 +179,7 @@ cdef void sweep_on_threads(const Sweep* sweep, Py_ssize_t blocks, Sums* totals) 
         wave.first += count
     free(wave.parts)
     if wave.first < blocks:
-        # NaN ends every solver at once, and the job then raises the interruption.
-        for group in range(sweep.groups):
-            totals[group].low = totals[group].high = vec(NAN)
-            for i in range(MAX_SUMS):
-                totals[group].slots[i] = widen(vec(NAN))
+        give_up(sweep.groups, totals)
 
 
 cdef void run_sweep(const Sweep* sweep, Sums* totals) noexcept nogil:
@@ -216,6 +220,8 @@ cdef void scan(
     if samples.tile != NULL:
         sums.used = 0
         statistic(samples.tile, &arguments, sums)
+    elif should_stop(samples.source.length * LANES):
+        give_up(1, sums)
     else:
         sweep = Sweep(samples.source, samples.first, 1, statistic, &arguments, NULL)
         run_sweep(&sweep, sums)

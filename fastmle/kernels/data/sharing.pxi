@@ -1,5 +1,5 @@
-# Threads and memory for the work on one group of long samples. A failure of either is kept in the
-# `Data`, for the job to raise.
+# Threads and memory for the work on one group of long samples. A failure of either stops the
+# `Watch`, which raises it.
 
 from libc.stdlib cimport free
 from posix.stdlib cimport posix_memalign
@@ -34,15 +34,15 @@ cdef bint work_on_threads(
     cdef SharedWork task = SharedWork()
     task.work, task.context = work, context
     try:
-        if data.interruption is None:
-            data.spread(task, items)
+        raise_if_stopped()
+        data.spread(task, items)
     except BaseException as error:
-        data.interruption = error
+        fail(error)
     task.work = NULL
     while task.running:
         with nogil:
             usleep(100)
-    return data.interruption is None
+    return stopped_watch() == NULL
 
 
 cdef bint share_work(
@@ -57,12 +57,12 @@ cdef bint share_work(
     return True
 
 
-cdef void* allocate(const Source* source, size_t size) noexcept nogil:
+cdef void* allocate(size_t size) noexcept nogil:
     """Memory that can hold vectors, to `free` later; or NULL."""
     cdef void* memory
     if posix_memalign(&memory, 64, size) == 0:
         return memory
-    if source.threads != NULL:
+    if lookout.watch != NULL:
         with gil:
-            (<Data>source.threads).interruption = MemoryError(f"cannot allocate {size} bytes")
+            fail(MemoryError(f"cannot allocate {size} bytes"))
     return NULL

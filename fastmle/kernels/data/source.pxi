@@ -199,7 +199,6 @@ cdef class Data:
     cdef Source source
     cdef object arrays
     cdef object spread
-    cdef object interruption
 
     def __init__(self, sample_shape, value_shape, values, weights, trials, masks, bint omit_nan):
         cdef int i

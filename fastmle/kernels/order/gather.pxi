@@ -161,7 +161,7 @@ cdef inline Py_ssize_t room_for(Py_ssize_t count) noexcept nogil:
 
 cdef Part new_part(const Source* source, Py_ssize_t room) noexcept nogil:
     """An empty part, whose `values` are to be freed. They are NULL if there is no memory."""
-    cdef double* memory = <double*>allocate(source, (1 + has_repeats(source)) * room * 8)
+    cdef double* memory = <double*>allocate((1 + has_repeats(source)) * room * 8)
     cdef Part part = Part(memory, NULL, 0, 0, NULL, 0)
     if has_repeats(source):
         part.weights = memory + room
@@ -226,7 +226,7 @@ cdef bint gather_long(
     cdef Part piece
     cdef long double[4] weights = [0, 0, 0, 0]
     cdef Gathering job = Gathering(samples, lane, bracket != NULL, NULL)
-    job.blocks = <Harvest*>allocate(samples.source, blocks * sizeof(Harvest))
+    job.blocks = <Harvest*>allocate(blocks * sizeof(Harvest))
     if job.blocks == NULL:
         return False
     memset(job.blocks, 0, blocks * sizeof(Harvest))

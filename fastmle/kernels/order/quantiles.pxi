@@ -119,10 +119,6 @@ cdef class Selection:
                     source, &self.levels, start, min(stop, source.count), &report
                 )
                 start = source.count
-        if self.data.interruption is not None:
-            raise self.data.interruption
-        if not finished:
-            raise MemoryError("cannot allocate a copy of a sample")
         if report.troubled[INVALID] and not 0 <= self.first_invalid < report.first_invalid:
             self.first_invalid = report.first_invalid
 
@@ -161,7 +157,7 @@ cdef bint select_range(
 ) noexcept nogil:
     cdef int group, groups
     cdef Workspace work
-    cdef vec* slots = <vec*>allocate(source, (3 * levels.count + 1) * sizeof(vec))
+    cdef vec* slots = <vec*>allocate((3 * levels.count + 1) * sizeof(vec))
     cdef bint finished = slots != NULL
     while finished and first < stop:
         groups = <int>((min(source.panel, stop - first) + LANES - 1) // LANES)

@@ -203,7 +203,7 @@ cdef bint select_at(
     if samples.source.length <= TILE_ROWS:
         select_short(samples, slots, count)
         return True
-    targets = <Target*>allocate(samples.source, count * LANES * sizeof(Target))
+    targets = <Target*>allocate(count * LANES * sizeof(Target))
     finished = targets != NULL and select_copied(samples, wanted, slots, count, targets)
     free(targets)
     for i in range(count):
