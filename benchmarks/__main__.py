@@ -3,12 +3,13 @@
 import argparse
 import sys
 from collections import defaultdict
-from time import perf_counter
 
 from .harness import store, tables
 from .harness.cases import Case, Section
-from .harness.measure import Bench, Result
-from .sections import SECTIONS, in_running_order
+from .harness.measure import Result
+from .harness.rows import Report, Row, worst
+from .running import run
+from .sections import SECTIONS
 
 _FILTERS = {
     "family": "such as gamma or stats.mean",
@@ -16,6 +17,9 @@ _FILTERS = {
     "dtype": "such as float32",
     "order": "C or F",
     "workers": "1 or all",
+    "n": "the size of a sample",
+    "kind": "such as strided",
+    "simd": "such as avx2; only rows that name an instruction set",
 }
 
 
@@ -29,6 +33,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--effort", type=float, default=1, help="multiplies the rounds and the time a side gets")
     add("--missed", action="store_true", help="only the rows that missed when last measured")
     add("--stored", action="store_true", help="measure nothing: use the latest results")
+    add("--worst", type=int, metavar="N", help="print the N rows furthest from their targets")
     add("--write", action="store_true", help="rewrite docs/benchmarks.md from the latest results")
     return parser
 
@@ -36,13 +41,14 @@ def _parser() -> argparse.ArgumentParser:
 def _passes(case: Case, options: argparse.Namespace) -> bool:
     labels = vars(case) | {
         "shape": "x".join(map(str, case.shape)),
+        "n": "".join(map(str, case.shape[-1:])),
         "workers": str(case.workers or "all"),
     }
     return all(labels[name] in wanted for name in _FILTERS if (wanted := getattr(options, name)))
 
 
-def _rows(cases: list[Case], results: dict[str, Result]) -> list[tables.Row]:
-    return [tables.Row(case, results[case.label]) for case in cases if case.label in results]
+def _rows(cases: list[Case], results: dict[str, Result]) -> list[Row]:
+    return [Row(case, results[case.label]) for case in cases if case.label in results]
 
 
 def _choose(section: Section, options: argparse.Namespace) -> list[Case]:
@@ -54,32 +60,30 @@ def _choose(section: Section, options: argparse.Namespace) -> list[Case]:
     return cases
 
 
-def _run(chosen: dict[Section, list[Case]], options: argparse.Namespace) -> tables.Report:
-    bench, queue = Bench(options.quick, options.effort), in_running_order(chosen)
+def _run(chosen: dict[Section, list[Case]], options: argparse.Namespace) -> Report:
     results: dict[Section, dict[str, Result]] = defaultdict(dict)
-    spent: dict[str, float] = defaultdict(float)
     try:
-        for done, (section, case) in enumerate(queue):
-            if sys.stderr.isatty():
-                print(f"{done}/{len(queue)} {case.label}\x1b[K", end="\r", file=sys.stderr)
-            began = perf_counter()
-            results[section][case.label] = bench.measure(case)
-            spent[section.name] += perf_counter() - began
-    except Exception as error:
-        error.add_note(f"in the case {section.name}: {case.label}")
-        raise
+        for section, case, result in run(chosen, options.quick, options.effort):
+            results[section][case.label] = result
     finally:
         # A run that is cut short keeps what it has measured.
         if not options.quick:
             for section, measured in results.items():
                 store.save(section.name, measured)
-    print(
-        "took", ", ".join(f"{name} {time:.1f} s" for name, time in spent.items()), file=sys.stderr
-    )
     return {section: _rows(cases, results[section]) for section, cases in chosen.items()}
 
 
-def _latest(chosen: dict[Section, list[Case]]) -> tables.Report:
+def _print(report: Report, options: argparse.Namespace) -> None:
+    if options.worst:
+        print(tables.ranking_table(worst(report, options.worst)))
+        return
+    for section, rows in report.items():
+        if rows:
+            print(f"\n{section.title}\nTarget: {tables.targets(rows)}. Met: {tables.tally(rows)}.")
+            print(f"\n{tables.rows_table(rows)}")
+
+
+def _latest(chosen: dict[Section, list[Case]]) -> Report:
     return {section: _rows(cases, store.load(section.name)) for section, cases in chosen.items()}
 
 
@@ -94,10 +98,7 @@ def main() -> int:
         parser.error("no row passes these filters")
 
     report = _latest(chosen) if options.stored else _run(chosen, options)
-    for section, rows in report.items():
-        if rows:
-            print(f"\n{section.title}\nTarget: {tables.targets(rows)}. Met: {tables.tally(rows)}.")
-            print(f"\n{tables.rows_table(rows)}")
+    _print(report, options)
     if options.quick:
         print("\nThe arrays were smaller than their labels say, so the verdicts mean nothing.")
     if options.write:

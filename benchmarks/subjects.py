@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from functools import partial
+from functools import cache, partial
 from operator import attrgetter
 from typing import Any
 
@@ -16,6 +16,7 @@ from .arrays import BINARY, COUNTS, REALS, Draw
 from .harness.cases import Side
 from .harness.targets import SCIPY
 from .peers import estimators, libraries, scipy_fits
+from .truths import EXTREMES, TRUTHS
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,13 @@ class Subject:
     @property
     def variant(self) -> str:
         return f"({', '.join(self.known)} known)" if self.known else ""
+
+    @property
+    def outputs(self) -> int:
+        """How many numbers have to be written for each sample."""
+        if self.is_family:
+            return len(fm.families[self.name].parameters) - len(self.known)
+        return {"stats.moments": 3, "stats.extremes": 2}.get(self.name, 1)
 
     def estimate(self, x: np.ndarray, **options: Any) -> Callable[[], Any]:
         """Return the call, ready to be timed."""
@@ -74,154 +82,82 @@ class Subject:
         return Side(SCIPY, lambda: list(map(self.scipy, some)), agrees=agrees, scale=scale)
 
 
-def _coin(rng: np.random.Generator, size: int) -> np.ndarray:
-    return (rng.random(size) < 0.3).astype(np.int64)
+@cache
+def drawing(name: str, extreme: bool = False) -> Draw:
+    """Return the function that draws a family's data. There is one, so it can key a cache."""
+    params = (EXTREMES if extreme else TRUTHS)[name]
+    if name == "hypergeometric":
+        # Its own draws depend on each other, and would drain the urn.
+        name, params = "bernoulli", {"p": params["marked"] / params["population"]}
+    return lambda rng, size: fm.families[name].sample(size, rng=rng, **params)
 
 
-def _overdispersed(rng: np.random.Generator, size: int) -> np.ndarray:
-    return rng.negative_binomial(3, 0.3, size)
+def _family(name: str, *peers: Any, known: str = "", **fields: Any) -> Subject:
+    given = {known: TRUTHS[name][known]} if known else {}
+    return Subject(name, drawing(name), *peers, known=given, **fields)
 
 
-def _bell(rng: np.random.Generator, size: int) -> np.ndarray:
-    return rng.normal(5, 2, size)
-
-
-def _positive(rng: np.random.Generator, size: int) -> np.ndarray:
-    return rng.lognormal(1, 0.5, size)
-
-
-def _from(family: str, **params: float) -> Draw:
-    return lambda rng, size: fm.families[family].sample(size, rng=rng, **params)
-
+_MEAN = estimators.mean, libraries.mean
 
 # One pass over the data gives their estimates, at most with a solve for each sample.
 ONE_PASS = [
-    Subject(
-        "bernoulli",
-        _coin,
-        estimators.mean,
-        libraries.mean,
-        scipy=scipy_fits.discrete(stats.bernoulli),
-        dtypes=BINARY,
-    ),
-    Subject(
+    _family("bernoulli", *_MEAN, scipy=scipy_fits.discrete(stats.bernoulli), dtypes=BINARY),
+    _family(
         "binomial",
-        lambda rng, size: rng.binomial(20, 0.3, size),
         estimators.binomial,
         libraries.binomial,
         scipy=scipy_fits.discrete(stats.binom, n=(20, 20)),
         dtypes=COUNTS,
-        known={"trials": 20},
+        known="trials",
     ),
-    Subject(
+    _family(
         "geometric",
-        lambda rng, size: rng.geometric(0.3, size),
         estimators.geometric,
         libraries.geometric,
         scipy=scipy_fits.discrete(stats.geom),
         dtypes=COUNTS,
     ),
-    Subject(
+    _family(
         "negative_binomial",
-        _overdispersed,
         estimators.negative_binomial,
         libraries.negative_binomial,
         scipy=scipy_fits.discrete(stats.nbinom, n=(3, 3)),
         dtypes=COUNTS,
-        known={"shape": 3.0},
+        known="shape",
     ),
-    Subject(
-        "poisson",
-        lambda rng, size: rng.poisson(4, size),
-        estimators.mean,
-        libraries.mean,
-        scipy=scipy_fits.discrete(stats.poisson, mu=(0, 20)),
-        dtypes=COUNTS,
-    ),
-    Subject(
+    _family("poisson", *_MEAN, scipy=scipy_fits.discrete(stats.poisson, mu=(0, 20)), dtypes=COUNTS),
+    _family(
         "hypergeometric",
-        _coin,
         estimators.hypergeometric,
         libraries.hypergeometric,
         dtypes=BINARY,
-        known={"population": 100_000_000},
+        known="population",
     ),
-    Subject(
-        "normal", _bell, estimators.normal, libraries.normal, scipy=scipy_fits.located(stats.norm)
-    ),
-    Subject("lognormal", _positive, estimators.lognormal, scipy=scipy_fits.lognormal),
-    Subject(
-        "exponential",
-        lambda rng, size: rng.exponential(2, size),
-        estimators.mean,
-        libraries.mean,
-        scipy=scipy_fits.at_zero(stats.expon),
-    ),
-    Subject(
-        "gamma",
-        lambda rng, size: rng.gamma(2.5, 2, size),
-        estimators.gamma,
-        scipy=scipy_fits.at_zero(stats.gamma),
-    ),
-    Subject("beta", lambda rng, size: rng.beta(2, 5, size), estimators.beta, scipy=scipy_fits.beta),
-    Subject(
-        "pareto",
-        lambda rng, size: 2 * np.exp(rng.exponential(1 / 3, size)),
-        estimators.pareto,
-        scipy=scipy_fits.at_zero(stats.pareto),
-    ),
-    Subject(
-        "uniform",
-        lambda rng, size: rng.uniform(1, 4, size),
-        estimators.uniform,
-        libraries.uniform,
-        scipy=scipy_fits.located(stats.uniform),
-    ),
-    Subject(
-        "rayleigh",
-        lambda rng, size: rng.rayleigh(2, size),
-        estimators.rayleigh,
-        scipy=scipy_fits.at_zero(stats.rayleigh),
-    ),
-    Subject(
-        "inverse_gaussian",
-        lambda rng, size: rng.wald(2, 5, size),
-        estimators.inverse_gaussian,
-        scipy=scipy_fits.inverse_gaussian,
-    ),
-    Subject(
-        "von_mises",
-        lambda rng, size: rng.vonmises(1, 3, size),
-        estimators.von_mises,
-        scipy=scipy_fits.von_mises,
-    ),
-    Subject("stats.mean", _bell, estimators.mean, libraries.mean),
-    Subject("stats.moments", _bell, estimators.moments, libraries.moments),
-    Subject("stats.extremes", _bell, estimators.extremes, libraries.extremes),
-    Subject("stats.mean_log", _positive, estimators.mean_log),
+    _family("normal", estimators.normal, libraries.normal, scipy=stats.norm.fit),
+    _family("lognormal", estimators.lognormal, scipy=scipy_fits.lognormal),
+    _family("exponential", *_MEAN, scipy=scipy_fits.at_zero(stats.expon)),
+    _family("gamma", estimators.gamma, scipy=scipy_fits.at_zero(stats.gamma)),
+    _family("beta", estimators.beta, scipy=scipy_fits.beta),
+    _family("pareto", estimators.pareto, scipy=scipy_fits.at_zero(stats.pareto)),
+    _family("uniform", estimators.uniform, libraries.uniform, scipy=stats.uniform.fit),
+    _family("rayleigh", estimators.rayleigh, scipy=scipy_fits.at_zero(stats.rayleigh)),
+    _family("inverse_gaussian", estimators.inverse_gaussian, scipy=scipy_fits.inverse_gaussian),
+    _family("von_mises", estimators.von_mises, scipy=scipy_fits.von_mises),
+    Subject("stats.mean", drawing("normal"), *_MEAN),
+    Subject("stats.moments", drawing("normal"), estimators.moments, libraries.moments),
+    Subject("stats.extremes", drawing("normal"), estimators.extremes, libraries.extremes),
+    Subject("stats.mean_log", drawing("lognormal"), estimators.mean_log),
 ]
 
-# Every step of their solvers reads the data again. An entry needs only `draw` and `scipy`.
+# Every step of their solvers reads the data again.
 ITERATIVE = [
-    Subject("cauchy", lambda rng, size: rng.standard_cauchy(size), scipy=stats.cauchy.fit),
-    Subject("student_t", lambda rng, size: 3 + 2 * rng.standard_t(4, size), scipy=stats.t.fit),
-    Subject("negative_binomial", _overdispersed, scipy=scipy_fits.negative_binomial, dtypes=COUNTS),
-    Subject(
-        "weibull", _from("weibull", shape=1.7, scale=3), scipy=scipy_fits.at_zero(stats.weibull_min)
-    ),
-    Subject("gumbel", _from("gumbel", loc=5, scale=2), scipy=scipy_fits.located(stats.gumbel_r)),
-    Subject(
-        "logistic", _from("logistic", loc=5, scale=2), scipy=scipy_fits.located(stats.logistic)
-    ),
-    Subject(
-        "log_logistic",
-        _from("log_logistic", shape=4, scale=3),
-        scipy=scipy_fits.at_zero(stats.fisk),
-    ),
-    Subject("gev", _from("gev", shape=0.1, loc=5, scale=2), scipy=scipy_fits.gev),
-    Subject(
-        "generalized_pareto",
-        _from("generalized_pareto", shape=0.2, scale=2),
-        scipy=scipy_fits.at_zero(stats.genpareto),
-    ),
+    _family("cauchy", scipy=stats.cauchy.fit),
+    _family("student_t", scipy=stats.t.fit),
+    _family("negative_binomial", scipy=scipy_fits.negative_binomial, dtypes=COUNTS),
+    _family("weibull", scipy=scipy_fits.at_zero(stats.weibull_min)),
+    _family("gumbel", scipy=stats.gumbel_r.fit),
+    _family("logistic", scipy=stats.logistic.fit),
+    _family("log_logistic", scipy=scipy_fits.at_zero(stats.fisk)),
+    _family("gev", scipy=scipy_fits.gev),
+    _family("generalized_pareto", scipy=scipy_fits.at_zero(stats.genpareto)),
 ]

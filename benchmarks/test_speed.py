@@ -14,7 +14,7 @@ def _name(section, case):
 CASES = [
     pytest.param(section, case, id=_name(section, case))
     for section, case in in_running_order({section: section.cases() for section in SECTIONS})
-    if not case.memory
+    if not case.memory and not case.simd
 ]
 
 

@@ -27,3 +27,31 @@ TRUTHS: dict[str, dict[str, float]] = {
     "gev": {"shape": 0.1, "loc": 5.0, "scale": 2.0},
     "generalized_pareto": {"shape": 0.2, "scale": 2.0},
 }
+
+# Far from the usual. Those that cluster tightly make the plain sums of logarithms, reciprocals or
+# sines cancel, so the careful pass runs. Whatever is not listed gets data whose mean cancels.
+EXTREMES: dict[str, dict[str, float]] = {
+    "bernoulli": {"p": 1e-4},
+    "binomial": {"trials": 20, "p": 1 - 1e-4},
+    "geometric": {"p": 1e-9},
+    "negative_binomial": {"shape": 3.0, "p": 1e-3},
+    "poisson": {"rate": 1e9},
+    "hypergeometric": {"population": 100_000_000, "marked": 10_000},
+    "lognormal": {"mu": 10.0, "sigma": 1e-3},
+    "exponential": {"scale": 1e-250},
+    "gamma": {"shape": 1e4, "scale": 2.0},
+    "beta": {"a": 2e3, "b": 5e3},
+    "pareto": {"shape": 1e4, "scale": 2.0},
+    "rayleigh": {"scale": 1e-130},
+    "inverse_gaussian": {"mean": 2.0, "shape": 2e4},
+    "von_mises": {"loc": 1.0, "kappa": 1e4},
+    "weibull": {"shape": 1e3, "scale": 1e100},
+    "gumbel": {"loc": 1e6, "scale": 2.0},
+    "logistic": {"loc": 1e6, "scale": 2.0},
+    "log_logistic": {"shape": 1e3, "scale": 1e100},
+    "laplace": {"loc": 1e6, "scale": 2.0},
+    "cauchy": {"loc": 1e6, "scale": 1.0},
+    "student_t": {"df": 0.7, "loc": 1e6, "scale": 2.0},
+    "gev": {"shape": 1.0, "loc": 1e6, "scale": 2.0},
+    "generalized_pareto": {"shape": 2.0, "scale": 1e100},
+}

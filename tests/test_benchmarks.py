@@ -10,6 +10,8 @@ import pytest
 for module in ("bottleneck", "matplotlib", "numba", "numbagg", "pytest_benchmark"):
     pytest.importorskip(module)
 
+pytestmark = pytest.mark.once
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -34,10 +36,45 @@ def test_every_row_has_a_label_of_its_own():
     assert len(set(labels)) == len(labels) > 0
 
 
+def test_rows_for_another_instruction_set_are_ranked():
+    filters = "--section spread --family normal uniform --simd baseline --worst 3"
+    command = [sys.executable, "-m", "benchmarks", "--quick", *filters.split()]
+    output = subprocess.check_output(command, cwd=ROOT, encoding="utf-8")
+    rows = [line.split("|") for line in output.splitlines() if line.startswith("| spread")]
+    distances = [float(row[2].replace(",", "")) for row in rows]
+    assert len(rows) == 3
+    assert distances == sorted(distances, reverse=True)
+
+
+def test_a_child_process_holds_fastmle_and_numpy_to_its_instruction_set():
+    from benchmarks.harness.instruction_sets import process_for
+
+    with process_for("baseline") as child:
+        assert (
+            child.submit(eval, "__import__('fastmle').kernels.INSTRUCTION_SET").result()
+            == "baseline"
+        )
+        loops = child.submit(eval, "__import__('numpy').lib.introspect.opt_func_info()").result()
+    in_use = {loop["current"] for each in loops.values() for loop in each.values()}
+    assert not in_use & {"X86_V3", "X86_V4", "AVX512_ICL", "AVX512_SPR"}
+
+
+def test_the_spread_gives_each_subject_every_size_layout_and_instruction_set():
+    import fastmle as fm
+    from benchmarks.sections.spread import SECTION
+
+    cases = list(SECTION.cases())
+    for name in fm.families:
+        own = [case for case in cases if case.family == name]
+        assert len({(case.shape[-1], case.workers) for case in own}) == 12
+        assert len({case.kind for case in own}) == 7 - (name == "beta")
+        assert {case.simd for case in own} == set(fm.kernels.available())
+
+
 def test_a_different_answer_fails_the_row():
     from benchmarks.harness.cases import Case, Side, ours
     from benchmarks.harness.measure import Bench
-    from benchmarks.harness.tables import Row
+    from benchmarks.harness.rows import Row
     from benchmarks.harness.targets import faster
 
     sides = [
@@ -55,7 +92,7 @@ def test_the_page_keeps_its_text_and_lists_the_rows_that_miss(tmp_path):
     from benchmarks.harness import page
     from benchmarks.harness.cases import Case, Section
     from benchmarks.harness.measure import Result
-    from benchmarks.harness.tables import Row
+    from benchmarks.harness.rows import Row
     from benchmarks.harness.targets import FLOOR, NUMPY, OTHER, faster, within
 
     target = within(FLOOR, 1.5) | (faster(NUMPY, 10) & faster(OTHER, 2))
@@ -74,7 +111,8 @@ def test_the_page_keeps_its_text_and_lists_the_rows_that_miss(tmp_path):
     text = path.read_text(encoding="utf-8")
     assert text.startswith("above\n") and text.endswith("below\n") and "stale" not in text
     assert "2 of 3 rows" in text
-    assert [name for name in figures if f"{name} 5 × 100" in text] == ["behind"]
+    assert "- **5 × 100 float64 C:** behind 2.00\n" in text
+    assert path.with_suffix(".csv").read_text(encoding="utf-8").count("5 × 100") == 3
     assert "behind" in path.with_suffix(".svg").read_text(encoding="utf-8")
 
 

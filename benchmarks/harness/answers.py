@@ -16,7 +16,7 @@ def digest(answer: Any, samples: slice = slice(None)) -> list[np.ndarray]:
     fields = answer if isinstance(answer, tuple) else (answer,)
     chosen = [np.atleast_1d(field)[samples] for field in fields]
     return [
-        field[np.linspace(0, len(field) - 1, min(len(field), _COMPARED)).astype(int)]
+        field.flat[np.linspace(0, field.size - 1, min(field.size, _COMPARED)).astype(int)]
         for field in chosen
     ]
 
@@ -36,12 +36,15 @@ def agrees(side: Side, ours: Any, kept: Any) -> bool:
         return True
     mine = digest(ours, side.samples)
     return len(mine) == len(kept) and all(
-        _close(left, right, side.tolerance) for left, right in zip(mine, kept, strict=True)
+        _close(left, right, side.tolerance, side.exceptions)
+        for left, right in zip(mine, kept, strict=True)
     )
 
 
-def _close(left: np.ndarray, right: np.ndarray, tolerance: float) -> bool:
+def _close(left: np.ndarray, right: np.ndarray, tolerance: float, exceptions: float) -> bool:
     # An estimate that happens to fall near zero is judged by the size of the others.
     finite = np.abs(left[np.isfinite(left)])
     slack = tolerance * np.median(finite) if finite.size else 0.0
-    return left.shape == right.shape and np.allclose(left, right, tolerance, slack, equal_nan=True)
+    if left.shape != right.shape:
+        return False
+    return np.mean(~np.isclose(left, right, tolerance, slack, equal_nan=True)) <= exceptions

@@ -21,6 +21,8 @@ class Side:
     """Tells apart the sides of one role."""
     tolerance: float | None = 1e-7
     """How close, relatively, its answer is to fastmle's. None if it computes something else."""
+    exceptions: float = 0.0
+    """The share of the samples that may be further off."""
     agrees: Callable[[Any, Any], bool] | None = None
     """Replaces that comparison, for random or inexact answers: `agrees(ours, theirs)`."""
     samples: slice = field(default_factory=lambda: slice(None))
@@ -57,6 +59,10 @@ class Case:
     order: str = ""
     workers: int | None = None
     variant: str = ""
+    kind: str = ""
+    """A further label, by which its section is summarized."""
+    simd: str = ""
+    """An instruction set, for which it runs in a process of its own."""
     memory: bool = False
     """Measure the memory that fastmle's side takes, not its time."""
     data: str = ""
@@ -64,10 +70,19 @@ class Case:
 
     @property
     def label(self) -> str:
-        shape = " × ".join(f"{length:,}" for length in self.shape)
-        workers = f"workers={self.workers}" if self.workers else ""
-        parts = self.family, self.variant, shape, self.dtype, self.order, workers
-        return " ".join(filter(None, parts))
+        return self.describe(
+            "family", "variant", "kind", "shape", "dtype", "order", "workers", "simd"
+        )
+
+    def describe(self, *facets: str) -> str:
+        """Return the words for these of its fields, or for "n" or "threads"."""
+        words = vars(self) | {
+            "shape": " × ".join(f"{length:,}" for length in self.shape),
+            "n": f"n = {self.shape[-1]:,}" if self.shape else "",
+            "workers": f"workers={self.workers}" if self.workers else "",
+            "threads": "one thread" if self.workers == 1 else "all threads",
+        }
+        return " ".join(filter(None, map(words.get, facets)))
 
 
 @dataclass(frozen=True)
@@ -80,3 +95,5 @@ class Section:
     cases: Callable[[], Iterable[Case]]
     rank: int = 50
     """Its place in the report."""
+    summaries: tuple[str, ...] = ()
+    """For a table on the page, each names the facets whose values get a line: "shape order"."""

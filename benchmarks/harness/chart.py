@@ -7,7 +7,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .tables import Report, Row
+from .rows import Report, Row
 from .targets import FLOOR, NUMPY, OTHER
 
 _SECTIONS = ("estimate", "iterative")

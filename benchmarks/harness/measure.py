@@ -125,7 +125,8 @@ class Bench:
         if record.stalled and record.rounds < _STALLED_ROUNDS:
             return True
         if record is not mine and record.rounds > 1:
-            out_of_the_race = record.seconds > 2 * _fastest(peers, role).seconds
+            lead = 2 if record.rounds < _LEAST_ROUNDS * effort else 1.1
+            out_of_the_race = record.seconds > lead * _fastest(peers, role).seconds
             if out_of_the_race:
                 return False
         decisive = (record is mine or role in COSTS) and record.rounds < _LEAST_ROUNDS * effort

@@ -1,70 +1,81 @@
 """Results as Markdown tables, aligned so that they read in a terminal too."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median
-from typing import NamedTuple
 
-from .cases import Case, Section
+from .cases import Section
 from .measure import Result
-from .targets import COSTS, MEMORY
-
-
-class Row(NamedTuple):
-    case: Case
-    result: Result
-
-    @property
-    def holds(self) -> bool:
-        return not self.result.differing and self.case.target.holds(self.result.figures)
-
-
-Report = dict[Section, list[Row]]
+from .rows import Row
+from .targets import heading
 
 
 def rows_table(rows: Sequence[Row]) -> str:
     """Return one line for each row, with its verdict."""
-    roles = _roles(rows)
+    own = roles(rows)
+    lines = [[row.case.label, *_figures(row, own), _verdict(row)] for row in rows]
+    return table(["case", "fastmle", *map(heading, own), "target"], lines)
+
+
+def ranking_table(ranked: Sequence[tuple[Section, Row]]) -> str:
+    """Return one line for each row, of whatever section, with its distance."""
+    own = roles([row for _, row in ranked])
     lines = [
-        [
-            row.case.label,
-            _duration(row.result.seconds),
-            *(_figure(row.result, role) for role in roles),
-            _verdict(row),
-        ]
-        for row in rows
+        [f"{section.name}: {row.case.label}", number(row.distance), *_figures(row, own)]
+        for section, row in ranked
     ]
-    return _table(["case", "fastmle", *map(_heading, roles), "target"], lines)
+    return table(["case", "distance", "fastmle", *map(heading, own)], lines)
 
 
-def summary_table(rows: Sequence[Row]) -> str:
-    """Return one line for each family, with the median and the range of each figure."""
-    roles = _roles(rows)
-    lines = []
-    for family in dict.fromkeys(row.case.family for row in rows):
-        own = [row for row in rows if row.case.family == family]
-        spreads = [_spread(row.result.figures.get(role) for row in own) for role in roles]
-        lines.append([family, *spreads, tally(own)])
-    return _table(["", *map(_heading, roles), "targets met"], lines)
+def summary_table(groups: Mapping[str, Sequence[Row]]) -> str:
+    """Return one line for each group, with the median and the range of each figure."""
+    own = roles([row for rows in groups.values() for row in rows])
+    lines = [
+        [name, *(spread(rows, role) for role in own), tally(rows)] for name, rows in groups.items()
+    ]
+    return table(["", *map(heading, own), "met"], lines)
 
 
 def tally(rows: Sequence[Row]) -> str:
-    return f"{sum(row.holds for row in rows)} of {len(rows)}"
+    return f"{sum(row.holds for row in rows):,} of {len(rows):,}"
 
 
 def targets(rows: Sequence[Row]) -> str:
     return "; ".join(dict.fromkeys(row.case.target.text for row in rows))
 
 
+def roles(rows: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(role for row in rows for role in row.result.figures))
+
+
+def figures_of(rows: Sequence[Row], role: str) -> list[float]:
+    return [row.result.figures[role] for row in rows if role in row.result.figures]
+
+
+def spread(rows: Sequence[Row], role: str) -> str:
+    """Return the median of a figure, and its range in brackets."""
+    known = figures_of(rows, role)
+    if len(known) < 2:
+        return "".join(map(number, known))
+    return f"{number(median(known))} ({number(min(known))}–{number(max(known))})"
+
+
 def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 
-def _roles(rows: Sequence[Row]) -> list[str]:
-    return list(dict.fromkeys(role for row in rows for role in row.result.figures))
+def table(headings: list[str], lines: list[list[str]]) -> str:
+    """Return the table without its empty columns."""
+    columns = [column for column in zip(headings, *lines, strict=True) if any(column[1:])]
+    padded = []
+    for place, (top, *cells) in enumerate(columns):
+        width = max(3, len(top), *map(len, cells))
+        pad, rule = (str.rjust, "-" * (width - 1) + ":") if place else (str.ljust, "-" * width)
+        padded.append([pad(cell, width) for cell in (top, rule, *cells)])
+    return "\n".join(f"| {' | '.join(line)} |" for line in zip(*padded, strict=True))
 
 
-def _heading(role: str) -> str:
-    return role if role == MEMORY else f"time / {role}" if role in COSTS else f"× {role}"
+def _figures(row: Row, roles: list[str]) -> list[str]:
+    return [_duration(row.result.seconds), *(_figure(row.result, role) for role in roles)]
 
 
 def _figure(result: Result, role: str) -> str:
@@ -80,24 +91,7 @@ def _verdict(row: Row) -> str:
     return "met" if row.holds else "missed"
 
 
-def _spread(figures: Iterable[float | None]) -> str:
-    known = [figure for figure in figures if figure is not None]
-    if len(known) < 2:
-        return "".join(map(number, known))
-    return f"{number(median(known))} ({number(min(known))}–{number(max(known))})"
-
-
 def _duration(seconds: float | None) -> str:
     if seconds is None:
         return ""
     return f"{number(seconds * 1e6)} µs" if seconds < 1e-3 else f"{number(seconds * 1e3)} ms"
-
-
-def _table(headings: list[str], lines: list[list[str]]) -> str:
-    columns = [column for column in zip(headings, *lines, strict=True) if any(column[1:])]
-    padded = []
-    for place, (heading, *cells) in enumerate(columns):
-        width = max(3, len(heading), *map(len, cells))
-        pad, rule = (str.rjust, "-" * (width - 1) + ":") if place else (str.ljust, "-" * width)
-        padded.append([pad(cell, width) for cell in (heading, rule, *cells)])
-    return "\n".join(f"| {' | '.join(line)} |" for line in zip(*padded, strict=True))

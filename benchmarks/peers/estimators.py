@@ -58,7 +58,7 @@ def _widen(low, high, value, first):
 
 
 _HUGE = np.finfo(float64).max
-_SUM = Pass(_add, merge=(np.add,))
+_SUM = Pass(_add, merge=(np.add,), keeps_integers=True)
 _POWERS = Pass(_add_powers)
 _EXTREMES = Pass(_widen, (_HUGE, -_HUGE), (np.minimum, np.maximum))
 

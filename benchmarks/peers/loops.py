@@ -56,6 +56,7 @@ class Pass:
         step: Callable[..., tuple[Any, Any]],
         start: tuple[float, ...] = (0.0, 0.0),
         merge: tuple[np.ufunc, ...] = (np.add, np.add),
+        keeps_integers: bool = False,
     ) -> None:
         step, pair = helper(step), len(merge) == 2
         index = np.uint64  # spares the test for a negative index, which stops vectorization
@@ -88,7 +89,7 @@ class Pass:
                         sums[1, index(top + i)] = b[i]
 
         self.by_rows, self.by_columns = _compile(by_rows, step), _compile(by_columns, step)
-        self.start, self.merge = start, merge
+        self.start, self.merge, self.keeps_integers = start, merge, keeps_integers
 
 
 class Loop:
@@ -120,8 +121,10 @@ class Loop:
         """Fit each row; `alone` is for a caller that has threads of its own."""
         (count, n), width = x.shape, len(self._fold.merge)
         # Integers add up faster as integers.
-        start = self._fold.start if x.dtype.kind == "f" else tuple(map(int, self._fold.start))
-        fold = self._fold.by_rows if x.flags.c_contiguous else self._fold.by_columns
+        whole = self._fold.keeps_integers and x.dtype.kind != "f"
+        start = tuple(map(int, self._fold.start)) if whole else self._fold.start
+        by_rows = x.flags.c_contiguous or x.strides[1] < x.strides[0]
+        fold = self._fold.by_rows if by_rows else self._fold.by_columns
         solve = partial(self._solve, n=float(n), firsts=x[:, 0], known=float(known))
         if alone:
             sums = np.empty((width, count))

@@ -9,11 +9,6 @@ from scipy import optimize, stats
 Fitter = Callable[[np.ndarray], tuple[float, ...]]
 
 
-def located(distribution: stats.rv_continuous) -> Fitter:
-    """For a family whose parameters are SciPy's: any shapes, the location, the scale."""
-    return distribution.fit
-
-
 def at_zero(distribution: stats.rv_continuous) -> Fitter:
     """For a family with no location: any shapes, then the scale."""
 

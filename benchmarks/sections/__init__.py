@@ -18,6 +18,6 @@ SECTIONS = sorted(
 
 
 def in_running_order(chosen: Mapping[Section, Iterable[Case]]) -> list[tuple[Section, Case]]:
-    """Return the cases with those that use the same data side by side."""
+    """Return the cases with those that use the same process and data side by side."""
     pairs = [(section, case) for section, cases in chosen.items() for case in cases]
-    return sorted(pairs, key=lambda pair: pair[1].data or pair[1].family)
+    return sorted(pairs, key=lambda pair: (pair[1].simd, pair[1].data or pair[1].family))

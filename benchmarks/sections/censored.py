@@ -22,9 +22,9 @@ _FAMILIES = {
     "lognormal": ({"mu": 0.5, "sigma": 0.8}, scipy_fits.lognormal),
     "log_logistic": ({"shape": 3.0, "scale": 2.0}, scipy_fits.at_zero(stats.fisk)),
     "exponential": ({"scale": 2.0}, scipy_fits.at_zero(stats.expon)),
-    "normal": ({"loc": 2.0, "scale": 1.0}, scipy_fits.located(stats.norm)),
-    "logistic": ({"loc": 2.0, "scale": 0.5}, scipy_fits.located(stats.logistic)),
-    "gumbel": ({"loc": 2.0, "scale": 0.8}, scipy_fits.located(stats.gumbel_r)),
+    "normal": ({"loc": 2.0, "scale": 1.0}, stats.norm.fit),
+    "logistic": ({"loc": 2.0, "scale": 0.5}, stats.logistic.fit),
+    "gumbel": ({"loc": 2.0, "scale": 0.8}, stats.gumbel_r.fit),
 }
 
 

@@ -13,20 +13,15 @@ from .censored import sides
 _SHAPE = (2_000, 100)
 
 
-def _gev(x: stats.CensoredData) -> tuple[float, ...]:
-    c, loc, scale = stats.genextreme.fit(x)
-    return -c, loc, scale
-
-
 _FAMILIES = {
     "gamma": ({"shape": 2.5, "scale": 2.0}, scipy_fits.at_zero(stats.gamma)),
     "beta": ({"a": 2.0, "b": 5.0}, scipy_fits.beta),
     "rayleigh": ({"scale": 2.0}, scipy_fits.at_zero(stats.rayleigh)),
     "inverse_gaussian": ({"mean": 2.0, "shape": 5.0}, scipy_fits.inverse_gaussian),
-    "laplace": ({"loc": 2.0, "scale": 1.0}, scipy_fits.located(stats.laplace)),
-    "cauchy": ({"loc": 2.0, "scale": 1.0}, scipy_fits.located(stats.cauchy)),
-    "student_t": ({"df": 3.0, "loc": 2.0, "scale": 1.0}, scipy_fits.located(stats.t)),
-    "gev": ({"shape": 0.1, "loc": 2.0, "scale": 1.0}, _gev),
+    "laplace": ({"loc": 2.0, "scale": 1.0}, stats.laplace.fit),
+    "cauchy": ({"loc": 2.0, "scale": 1.0}, stats.cauchy.fit),
+    "student_t": ({"df": 3.0, "loc": 2.0, "scale": 1.0}, stats.t.fit),
+    "gev": ({"shape": 0.1, "loc": 2.0, "scale": 1.0}, scipy_fits.gev),
     "generalized_pareto": ({"shape": 0.2, "scale": 2.0}, scipy_fits.at_zero(stats.genpareto)),
 }
 

@@ -3,17 +3,22 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
+from math import ceil
+from typing import Any
 
 import numpy as np
 
 from ..arrays import REALS, layouts, matrix
 from ..harness.cases import Case, Section, Shape, Side, ours
-from ..harness.targets import BASELINE, FLOOR, NUMPY, OTHER, Target, faster, within
+from ..harness.targets import BASELINE, NEAR_THE_FLOOR, NUMPY, OTHER, Target, faster, within
 from ..peers import libraries
-from ..peers.floor import floor
+from ..peers.floor import floors
 from ..subjects import ONE_PASS, Subject
 
 Sides = Callable[[Subject, np.ndarray], list[Side]]
+
+TARGET = NEAR_THE_FLOOR | (faster(NUMPY, 10) & faster(OTHER, 2))
+TARGET_ALONE = NEAR_THE_FLOOR | faster(NUMPY, 5)
 
 
 def _cases(
@@ -32,30 +37,43 @@ def _numpy(subject: Subject, x: np.ndarray) -> Side:
     return Side(NUMPY, subject.numpy(x), shared=(subject, x.shape, x.strides, x.dtype))
 
 
-def _others(subject: Subject, x: np.ndarray) -> Iterator[Side]:
+def numba_loop(subject: Subject, x: np.ndarray) -> Side:
     known = subject.known.values()
-    yield Side(OTHER, partial(subject.numba, x, *known), name="Numba")
+    if x.ndim == 2:
+        return Side(OTHER, partial(subject.numba, x, *known), name="Numba")
+
+    def each_plane() -> Any:
+        return [subject.numba(plane, *known) for plane in x][-1]
+
+    return Side(OTHER, each_plane, name="Numba", samples=slice(-1, None))
+
+
+def _libraries(subject: Subject, x: np.ndarray) -> Iterator[Side]:
+    # They are far behind the Numba loop, so a part of the samples shows it. That can only help.
+    some = x[: ceil(len(x) / 4)] if x.flags.c_contiguous else x
+    side = partial(Side, OTHER, samples=slice(len(some)), scale=len(x) / len(some))
     for module in libraries.suited_to(x.dtype.name) if subject.library else ():
-        call = partial(subject.library, module, x, *known)
+        call = partial(subject.library, module, some, *subject.known.values())
         # Their results can be float32.
-        yield Side(OTHER, call, name=module.__name__, tolerance=1e-5)
+        yield side(call, name=module.__name__, tolerance=1e-5)
 
 
 def _all_threads() -> Iterator[Case]:
     def sides(subject: Subject, x: np.ndarray) -> list[Side]:
-        return [ours(subject.estimate(x)), _numpy(subject, x), *_others(subject, x), *floor(x)]
+        others = numba_loop(subject, x), *_libraries(subject, x)
+        return [ours(subject.estimate(x)), _numpy(subject, x), *others, *floors(x, subject.outputs)]
 
-    target = within(FLOOR, 1.5) | (faster(NUMPY, 10) & faster(OTHER, 2))
     for subject in ONE_PASS:
-        yield from _cases(subject, target, sides)
+        yield from _cases(subject, TARGET, sides)
 
 
 def _one_thread() -> Iterator[Case]:
     def sides(subject: Subject, x: np.ndarray) -> list[Side]:
-        return [ours(subject.estimate(x, workers=1)), _numpy(subject, x), *floor(x, workers=1)]
+        mine = ours(subject.estimate(x, workers=1))
+        return [mine, _numpy(subject, x), *floors(x, subject.outputs, workers=1)]
 
     for subject in ONE_PASS:
-        yield from _cases(subject, within(FLOOR, 1.5) | faster(NUMPY, 5), sides, workers=1)
+        yield from _cases(subject, TARGET_ALONE, sides, workers=1)
 
 
 def _fits() -> Iterator[Case]:
@@ -67,6 +85,7 @@ def _fits() -> Iterator[Case]:
             yield from _cases(subject, within(BASELINE, 2 if subject.dtypes == REALS else 3), sides)
 
 
-ESTIMATE = Section("estimate", "`estimate` and `fm.stats`", _all_threads, rank=10)
-ONE_THREAD = Section("one_thread", "The same with `workers=1`", _one_thread, rank=11)
+_BY_LAYOUT = ("shape order", "dtype")
+ESTIMATE = Section("estimate", "`estimate` and `fm.stats`", _all_threads, 10, _BY_LAYOUT)
+ONE_THREAD = Section("one_thread", "`estimate` with `workers=1`", _one_thread, 11, _BY_LAYOUT)
 FIT = Section("fit", "`fit`, with `estimate` as the baseline", _fits, rank=12)

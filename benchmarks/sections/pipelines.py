@@ -15,14 +15,13 @@ import fastmle as fm
 import fastmle.numba
 
 from ..harness.cases import Case, Section, Side, ours
-from ..harness.targets import BASELINE, Target, within
+from ..harness.targets import BASELINE, NO_TARGET, within
 from ..subjects import ONE_PASS, Subject
 
 _SHAPES = ((1_000_000, 10), (10_000, 1_000), (100, 10))
 _NAMES = [f"c{place}" for place in range(1000)]
 _CALLS = 2000
 _BUDGET = 200e-9
-_UNBOUNDED = Target("none", lambda _: True)
 
 
 def _columns(x: np.ndarray) -> dict[str, np.ndarray]:
@@ -54,7 +53,7 @@ def _through(container: str, shape: tuple[int, int], quick: bool) -> list[Side]:
 def _container_cases() -> Iterator[Case]:
     for container in _CONTAINERS:
         for shape in _SHAPES:
-            target = within(BASELINE, 1.2) if np.prod(shape) >= 1e7 else _UNBOUNDED
+            target = within(BASELINE, 1.2) if np.prod(shape) >= 1e7 else NO_TARGET
             sides = partial(_through, container, shape)
             yield Case("gamma", target, sides, shape=shape, variant=container)
 
