@@ -399,3 +399,14 @@ def test_html_escapes_labels():
     assert "<i>" not in html
     assert "<th>&lt;i&gt;</th>" in html
     assert "<th>a&amp;b</th>" in html
+
+
+@pytest.mark.parametrize("name", ["weibull", "gumbel", "logistic", "log_logistic", "lognormal"])
+def test_the_information_is_that_at_the_estimate(name):
+    family, rng = fm.families[name], np.random.default_rng(1)
+    x = rng.gamma(3.0, 2.0, (40, 60))
+    for data, rtol in ((x, 1e-8), (fm.Censored.right(x, rng.random(x.shape) < 0.25), 1e-10)):
+        fit = family.fit(data)
+        hessian = family.likelihood(data).hessian(**fit.params._asdict())
+        expected = np.sqrt(np.einsum("...ii->i...", np.linalg.inv(-hessian)))
+        np.testing.assert_allclose(fit.stderr, expected, rtol=rtol)

@@ -26,8 +26,7 @@ def assert_same(found, expected, rtol=1e-11):
         np.testing.assert_array_equal(found.groups, expected.groups)
         for name in ("status", "params", "n", "loglik", "maximizers"):
             assert_same(getattr(found, name), getattr(expected, name), rtol)
-        # A compiled solver keeps the information from before its last step, and passes do not.
-        assert_same(found.stderr, expected.stderr, 100 * rtol)
+        assert_same(found.stderr, expected.stderr, 10 * rtol)
     elif isinstance(expected, Mapping):
         assert found.keys() == expected.keys()
         assert_same(tuple(found[key] for key in expected), tuple(expected.values()), rtol)

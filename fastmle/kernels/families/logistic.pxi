@@ -140,6 +140,7 @@ cdef void solve_logistic_line(
     line.shift = peak.point[0] + 0.5 * (bridge.gap - bridge.narrowed) * line.rate
     line.rate, line.loglik = peak.point[1], peak.value
     if fit.request.loglik:
+        settle_curvature(&problem, &peak)
         # The density in the middle of a gap falls with half of its width.
         line.bends = bends_at(&peak, exp(0.5 * (bridge.narrowed - bridge.gap) * line.rate))
 

@@ -232,6 +232,8 @@ cdef void ascend(Ascent* ascent, mask where, Fitting* fit, Peak* peak) noexcept 
             scout(ascent, &scouted, vague, peak)
     scouted = peak[0]
     climb(fit, &problem, where & ~scouted.escaped, peak)
+    if fit.request.loglik:
+        settle_curvature(&problem, peak)
     peak.value = select(scouted.escaped, scouted.value, peak.value)
     # Far out on a ridge, rounding can keep this climb from confirming the scout's.
     mark(fit, scouted.found, OK)

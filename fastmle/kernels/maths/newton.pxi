@@ -150,3 +150,18 @@ cdef void maximize(const Problem* problem, mask active, Peak* peak) noexcept nog
                 break
             share = select(outside, 0.5 * share, share)
         taken = share * step.length
+
+
+cdef void settle_curvature(const Problem* problem, Peak* peak) noexcept nogil:
+    """Take the curvature at each maximum itself. That before the last step is off by its length."""
+    cdef int j, k
+    cdef Surface surface
+    if not any_of(peak.found):
+        return
+    problem.objective(peak.point, peak.found, problem.context, &surface)
+    for k in range(MAX_UNKNOWNS):
+        for j in range(k + 1):
+            if problem.free >> k & problem.free >> j & 1:
+                peak.curvature[k][j] = select(
+                    peak.found, surface.curvature[k][j], peak.curvature[k][j]
+                )
