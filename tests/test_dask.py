@@ -135,6 +135,31 @@ def test_statistics(name, chunked):
     check(getattr(fm.stats, name), chunked, rtol=1e-13, weights=WEIGHTS, by=LABELS)
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("chunks", [7, 350])
+def test_a_mean_that_cancels_between_chunks(weighted, chunks):
+    rng = np.random.default_rng(8)
+    half, w = 1e12 + rng.random((3, 300)), rng.random(300) if weighted else np.ones(300)
+    x, w = np.hstack([half, -half[:, ::-1], rng.random((3, 2))]), np.r_[w, w[::-1], 1, 1]
+    expected = x[:, -2:].sum(1) / w.sum()
+    lazy, given = da.from_array(x, (2, chunks)), {"weights": w} if weighted else {}
+    for found in (
+        fm.stats.mean(lazy, **given),
+        fm.stats.moments(lazy, **given).mean,
+        fm.normal.fit(lazy, **given).params.loc,
+        fm.normal.suffstats(lazy, **given).estimate().loc,
+    ):
+        np.testing.assert_allclose(found.compute(), expected, rtol=1e-14)
+    stored = fm.normal.suffstats(lazy).compute().to_dict()
+    assert stored["fields"].keys() == fm.normal.suffstats(x).to_dict()["fields"].keys()
+
+
+@pytest.mark.parametrize("size", [1e-320, 1e308])
+def test_a_total_out_of_range_leaves_the_mean_alone(size):
+    x = np.array([1, 1, 1, -1]) * size
+    assert fm.stats.mean(da.from_array(x, 2)).compute() == pytest.approx(size / 2, abs=0)
+
+
 def test_ranks(chunked):
     check(fm.stats.quantile, chunked, rtol=0, q=[[0.1], [0.77]])
     check(fm.stats.order_statistics, chunked, rtol=0, kth=[0, 31, -2])

@@ -37,21 +37,24 @@ _COST = 64
 
 
 @cache
-def _summary_plan(model: Model[Any]) -> engine.Plan:
+def _summary_plan(model: Model[Any], with_total: bool) -> engine.Plan:
     """Return a plan that gathers what any method needs, whichever parameters are known."""
     names, needs = model.parameters, 0
     subsets = [free for size in range(len(names) + 1) for free in combinations(names, size)]
     for method, free in product(range(len(model.methods) or 1), subsets):
         needs |= model.bare_plan(method, free, True).needs
+    # Only values of both signs can cancel.
+    if with_total and model.support.low < 0 and "mean" in engine.summary_fields(needs):
+        needs |= engine.TOTAL_NEEDS
     return model.bare_plan(0, names, True, needs)
 
 
-def _kernel_fields(model: Model[Any]) -> list[str]:
-    return [name for name in engine.summary_fields(_summary_plan(model).needs) if name]
+def _kernel_fields(model: Model[Any], with_total: bool = False) -> list[str]:
+    return [name for name in engine.summary_fields(_summary_plan(model, with_total).needs) if name]
 
 
 def _columns(model: Model[Any], fields: Fields) -> list[NDArray[np.float64] | None]:
-    names = engine.summary_fields(_summary_plan(model).needs)
+    names = engine.summary_fields(_summary_plan(model, "total" in fields).needs)
     return [fields[name] if name else None for name in names]
 
 
@@ -122,9 +125,10 @@ class Suffstats(Tabular, Generic[P]):
         return replace(self, _fields=fields, groups=groups)
 
     def _pool(self, other: "Suffstats[P]") -> "Suffstats[P]":
-        pooled = {name: np.empty(self.shape) for name in _kernel_fields(self.family)}
+        with_total = "total" in self._fields
+        pooled = {name: np.empty(self.shape) for name in _kernel_fields(self.family, with_total)}
         columns = [_columns(self.family, part) for part in (self._fields, other._fields, pooled)]
-        merge = engine.Merge(_summary_plan(self.family).needs, *columns)
+        merge = engine.Merge(_summary_plan(self.family, with_total).needs, *columns)
         spread(merge, pooled["n"].size, _COST, None, engine.VECTOR_LANES)
         if name := self.family.per_value:
             ours, theirs = self._fields[name], other._fields[name]
@@ -229,9 +233,18 @@ class Suffstats(Tabular, Generic[P]):
 
 
 def summarize(
-    family: "Family[P]", x: object, given: Mapping[str, Constraint], options: Options
+    family: "Family[P]",
+    x: object,
+    given: Mapping[str, Constraint],
+    options: Options,
+    *,
+    with_total: bool = False,
 ) -> Suffstats[P]:
-    """Return the sufficient statistics of each sample of `x`."""
+    """Return the sufficient statistics of each sample of `x`.
+
+    Those `with_total` merge only with each other, and keep every digit of a mean that cancels
+    between them. Callers get them `without_total`.
+    """
     if not family.summarizes:
         raise TypeError(f"{family.name} has no sufficient statistics of a fixed size; use fit")
     if is_incomplete(x, options):
@@ -240,19 +253,24 @@ def summarize(
     for extra in given.keys() - {name}:
         raise TypeError(f"suffstats takes no {extra!r}; known parameters go to its fit or estimate")
     samples = as_samples(x, options)
-    fields = {field: samples.grid.allocate() for field in _kernel_fields(family)}
+    fields = {field: samples.grid.allocate() for field in _kernel_fields(family, with_total)}
     if name:
         family.check_known("mle", given)
         attach_trials(samples, name, given[name], family.domains[name])
         fields[name] = _shared_trials(samples)
     data = samples.for_kernels()
-    job = engine.Job(_summary_plan(family), data)
+    job = engine.Job(_summary_plan(family, with_total), data)
     job.summarize_into(_columns(family, fields))
     samples.run(job, data)
     if options.errors == "raise" and job.troubled[Status.INVALID]:
         raise explain(family, samples, samples.grid.locate(job.first_invalid), {})
     fields = {key: np.asarray(samples.grid.result(each), order="C") for key, each in fields.items()}
     return Suffstats(family, fields, samples.groups, samples.lineup().from_end(fields["n"].ndim))
+
+
+def without_total(summary: Suffstats[P]) -> Suffstats[P]:
+    fields = {name: each for name, each in summary._fields.items() if not name.startswith("total")}
+    return replace(summary, _fields=fields)
 
 
 def _shared_trials(samples: Samples) -> NDArray[np.float64]:

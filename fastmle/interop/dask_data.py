@@ -13,7 +13,7 @@ from dask.utils import parse_bytes
 
 from ..core.containers import Call
 from ..core.family import Family
-from ..core.suffstats import Suffstats, summarize
+from ..core.suffstats import Suffstats, summarize, without_total
 from ..core.tables import Keys, positions
 from ..stats import order, sums
 from .lazy.division import Division, options_in
@@ -47,11 +47,15 @@ def _blockwise(call: Call, division: Division, label: str) -> Any:
 
 def _summary(model: Any, x: Any, /, **arguments: Any) -> Suffstats[Any]:
     trials = {name: arguments[name] for name in filter(None, [model.per_value])}
-    return summarize(model, x, trials, options_in(arguments))
+    return summarize(model, x, trials, options_in(arguments), with_total=True)
 
 
 def _sum(*parts: Any) -> Any:
     return sum(parts)
+
+
+def _last_sum(*parts: Any) -> Any:
+    return without_total(sum(parts))
 
 
 def _merged(model: Any, division: Division, label: str) -> Any:
@@ -68,17 +72,17 @@ def _merged(model: Any, division: Division, label: str) -> Any:
         blocks.sources,
     )
 
-    def merge(below: Any, place: Index, first: int = 0) -> Step:
+    def merge(add: Any, below: Any, place: Index, first: int = 0) -> Step:
         some = range(below.numblocks[-1])[first : first + _FAN_IN]
-        return _sum, *[block(below, (*place, i)) for i in some]
+        return add, *[block(below, (*place, i)) for i in some]
 
     def merge_some(below: Any, index: Index) -> Step:
-        return merge(below, index[:-1], index[-1] * _FAN_IN)
+        return merge(_sum, below, index[:-1], index[-1] * _FAN_IN)
 
     while count > _FAN_IN:
         count = -(-count // _FAN_IN)
         level = array_of("merge", (*batch, (1,) * count), partial(merge_some, level), [level])
-    return array_of("merge", batch, partial(merge, level), [level])
+    return array_of("merge", batch, partial(merge, _last_sum, level), [level])
 
 
 def _finished(function: Any, division: Division, label: str, data: Any, sources: Any = ()) -> Any:

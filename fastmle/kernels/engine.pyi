@@ -17,6 +17,7 @@ class _Domain(Protocol):
 
 KERNELS: dict[str, Kernel]
 RUN_JOB: object
+TOTAL_NEEDS: int
 VECTOR_LANES: int
 
 def pointwise(name: str, arrays: list[NDArray[np.float64]], out: NDArray[np.float64]) -> None: ...

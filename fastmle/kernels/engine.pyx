@@ -33,6 +33,7 @@ include "summary/survey.pxi"
 include "summary/careful.pxi"
 include "summary/summary.pxi"
 include "summary/pooling.pxi"
+include "summary/total.pxi"
 include "summary/circular.pxi"
 include "summary/tails.pxi"
 
