@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +29,20 @@ def _to_last(array: NDArray[Any], axis: Axis) -> NDArray[Any]:
     kept = array.ndim - len(axes)
     moved = np.moveaxis(array, axes, range(kept, array.ndim))
     return moved.reshape(*moved.shape[:kept], math.prod(moved.shape[kept:]))
+
+
+def _lies_in_rows(x: NDArray[Any]) -> bool:
+    """Say whether `x` is a batch of rows, along which `ufunc.reduce` is not NumPy's fastest."""
+    return x.ndim > 1 and x.strides[-1] == min(x.strides)
+
+
+def _reduce(ufunc: np.ufunc, x: NDArray[Any]) -> Values:
+    n = x.shape[-1]
+    if _lies_in_rows(x) and n <= 7:
+        return reduce(ufunc, np.moveaxis(x, -1, 0))
+    if _lies_in_rows(x) and x.flags.c_contiguous:
+        return ufunc.reduceat(x.ravel(), np.arange(0, x.size, n)).reshape(x.shape[:-1])
+    return ufunc.reduce(x, -1)
 
 
 class Sample:
@@ -78,6 +93,8 @@ class Sample:
         return value if np.shape(value) == self.shape else np.full(self.shape, value, np.float64)
 
     def sum(self) -> Values:
+        if self.weights is None and _lies_in_rows(self.x):
+            return np.einsum("...i->...", self.x, dtype=np.float64, casting="same_kind")
         if self.weights is None:
             return self.x.sum(-1, np.float64)
         return np.einsum("...i,...i", self.x, self.weights, dtype=np.float64, casting="same_kind")
@@ -126,10 +143,10 @@ class Sample:
         return mean_log
 
     def min(self) -> Values:
-        return self.x.min(-1).astype(np.float64, copy=False)
+        return _reduce(np.minimum, self.x).astype(np.float64, copy=False)
 
     def max(self) -> Values:
-        return self.x.max(-1).astype(np.float64, copy=False)
+        return _reduce(np.maximum, self.x).astype(np.float64, copy=False)
 
     def require_counts(self, start: int = 0) -> None:
         kind = self.x.dtype.kind
