@@ -118,7 +118,7 @@ class Null:
         np.array(["b", None, "a", None, "b"], np.dtypes.StringDType(na_object=None)),
         Coded(np.array([0, -1, 2, -1, 0], "i1"), np.array(["b", "unused", "a"])),
     ],
-    ids=repr,
+    ids=["nan", "none", "text-nan", "null", "nat", "string-dtype", "coded"],
 )
 def test_missing_labels_follow_the_nan_policy(by):
     x = [1, -5, 7, -5, 3]

@@ -39,4 +39,5 @@ def test_an_unknown_set_is_refused():
 @pytest.mark.parametrize("name", OTHERS)
 def test_the_suite_on_another_set(name):
     options = ["-q", "-m", "not once", "--tb=short", "--maxfail=10", "-p", "no:cacheprovider"]
+    options += ["-n", "auto", "--dist", "worksteal"]
     assert " passed" in output_of("-m", "pytest", ROOT / "tests", *options, FASTMLE_SIMD=name)
