@@ -80,7 +80,7 @@ cdef vec best_limit(Ascent* ascent, vec rate, mask where) noexcept nogil:
     cdef const Census* census = ascent.census
     cdef mask sinks = where & census.sinks, rises = where & census.rises
     cdef Decay decay = Decay(
-        ascent.reader, 1.0 / census.events, ascent.sketch.extent, sinks, rises, sinks ^ rises
+        ascent.reader, 1.0 / census.events, ascent.sketch.extent, sinks, rises, differ(sinks, rises)
     )
     cdef Problem problem = decay_problem(&decay)
     if not ascent.free_shift:

@@ -13,7 +13,6 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
         mask()
         mask operator&(mask)
         mask operator|(mask)
-        mask operator^(mask)
         mask operator~()
 
     cdef cppclass vec:
@@ -108,6 +107,11 @@ cdef inline mask is_finite(vec x) noexcept nogil:
 
 cdef inline mask is_nan(vec x) noexcept nogil:
     return ~(x == x)
+
+
+cdef inline mask differ(mask a, mask b) noexcept nogil:
+    # Not the operator ^, which xsimd 13.0 computes as | on AVX-512.
+    return (a | b) & ~(a & b)
 
 
 cdef inline vec clamp(vec x, vec low, vec high) noexcept nogil:
