@@ -62,6 +62,27 @@ FASTMLE_INLINE words rotate_24(words x) {
     auto bits = (native<uint64_t>::type)words::register_type(x);
     return (words::register_type)(bits << 24 | bits >> 40);
 }
+
+// The top 12 bits of each word, as a signed number.
+FASTMLE_INLINE vec top_twelve(words x) {
+#ifdef __AVX512DQ__
+    return _mm512_cvtepi64_pd(_mm512_srai_epi64(x, 52));
+#else
+    return from_words(x >> 52 ^ to_words(vec(0x1p52 + 2048))) - (0x1p52 + 2048);
+#endif
+}
+
+// x * 2^exponent for a whole exponent up to 2044 in size, rounded once if x is near 1.
+FASTMLE_INLINE vec times_power_of_two(vec x, vec exponent) {
+#ifdef __AVX512F__
+    return _mm512_scalef_pd(x, exponent);
+#else
+    // Two steps reach the subnormals and the largest numbers.
+    words biased = to_words(exponent + (0x1p52 + 2046)), half = biased >> 1;
+    return x * from_words(half << 52) * from_words((biased - half) << 52);
+#endif
+}
+
 FASTMLE_INLINE unsigned lane_bits(mask where) { return where.mask(); }
 FASTMLE_INLINE void store(void *to, vec x) { x.store_unaligned(static_cast<double *>(to)); }
 FASTMLE_INLINE void prefetch(const char *address) { __builtin_prefetch(address); }

@@ -29,17 +29,16 @@ cdef inline vec log_normal(vec x) noexcept nogil:
 
 cdef inline vec log_over(vec x, Split origin) noexcept nogil:
     """ln(x / origin) for a finite x > 0, with one division and no overflow."""
-    cdef vec lowered = origin.exponent + (TWO_TO_52 + 1023.0)
+    cdef vec lowered = origin.exponent
     cdef mask tiny = x < DBL_MIN
     if any_of(tiny):
         x = select(tiny, x * TWO_TO_52, x)
         lowered = lowered + select(tiny, 52.0, 0.0)
     # As `split_normal`, but with the mantissa near the origin's, so that their difference is exact.
     cdef words least = to_words(origin.mantissa * SQRT_HALF)
-    cdef words shifted = to_words(x) + (words(ONE_BITS) - least)
+    cdef words shifted = to_words(x) - least
     cdef vec mantissa = from_words((shifted & words(FRACTION_BITS)) + least)
-    cdef vec exponent = from_words((shifted >> 52) | to_words(vec(TWO_TO_52))) - lowered
-    return log_of_quotient(mantissa, origin.mantissa, exponent)
+    return log_of_quotient(mantissa, origin.mantissa, top_twelve(shifted) - lowered)
 
 
 cdef inline vec raised_exp(vec x, double power) noexcept nogil:

@@ -61,9 +61,9 @@ cdef inline mask is_normal(vec x) noexcept nogil:
 cdef inline Split split_normal(vec x) noexcept nogil:
     """Write a normal x as mantissa * 2^exponent, the mantissa between sqrt(1/2) and sqrt(2)."""
     cdef Split parts
-    cdef words shifted = to_words(x) + words(ONE_BITS - SQRT_HALF_BITS)
+    cdef words shifted = to_words(x) - words(SQRT_HALF_BITS)
     parts.mantissa = from_words((shifted & words(FRACTION_BITS)) + words(SQRT_HALF_BITS))
-    parts.exponent = from_words((shifted >> 52) | to_words(vec(TWO_TO_52))) - (TWO_TO_52 + 1023.0)
+    parts.exponent = top_twelve(shifted)
     return parts
 
 
@@ -150,12 +150,6 @@ cdef inline Split reduce_exp(vec x) noexcept nogil:
     cdef vec r = multiply_add(parts.exponent, -LN2_TAIL, multiply_add(parts.exponent, -LN2_HEAD, x))
     parts.mantissa = multiply_add(r * r, polynomial(r, EXP_SERIES, 12), r)
     return parts
-
-
-cdef inline vec times_power_of_two(vec x, vec exponent) noexcept nogil:
-    # Two steps reach the subnormals and the largest numbers.
-    cdef vec half = multiply_add(exponent, 0.5, 1.5 * TWO_TO_52) - 1.5 * TWO_TO_52
-    return x * power_of_two(half) * power_of_two(exponent - half)
 
 
 cdef inline vec exp(vec x) noexcept nogil:

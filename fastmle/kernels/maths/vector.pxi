@@ -79,6 +79,8 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
     words to_words(vec)
     vec from_words(words)
     words rotate_24(words)
+    vec top_twelve(words)
+    vec times_power_of_two(vec, vec exponent)
     unsigned lane_bits(mask)
     int count_lanes(unsigned)
     vec bring_forward(vec, unsigned)
