@@ -56,6 +56,15 @@ FASTMLE_INLINE vec fused(vec a, vec b, vec c) {
 #endif
 }
 
+FASTMLE_INLINE vec floor(vec x) {
+#if defined(__SSE4_1__) || defined(__aarch64__)
+    return xsimd::floor(x);
+#else
+    vec whole = xsimd::nearbyint(x);  // xsimd would convert each lane to an integer
+    return select(whole > x, whole - 1.0, whole);
+#endif
+}
+
 FASTMLE_INLINE words to_words(vec x) { return xsimd::bitwise_cast<uint64_t>(x); }
 FASTMLE_INLINE vec from_words(words x) { return xsimd::bitwise_cast<double>(x); }
 FASTMLE_INLINE words rotate_24(words x) {

@@ -75,6 +75,7 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
     vec multiply_add(vec, double, vec)
     vec multiply_add(vec, double, double)
     vec fused(vec, vec, vec)
+    vec floor(vec)
 
     words to_words(vec)
     vec from_words(words)
@@ -99,7 +100,6 @@ cdef extern from "vector.h" namespace "xsimd" nogil:
     vec magnitude "xsimd::abs"(vec)
     vec nearest "xsimd::nearbyint"(vec)
     double lane_sum "xsimd::reduce_add"(vec)
-    vec floor(vec)
     vec sqrt(vec)
 
 
