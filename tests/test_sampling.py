@@ -133,11 +133,19 @@ def test_neighbours_with_other_parameters_and_branches(name):
 
 @pytest.mark.parametrize(
     ("name", "values"),
-    [("normal", (0, 1)), ("exponential", (1,)), ("gamma", (1, 1)), ("poisson", ([16.0],))],
+    [
+        ("normal", (0, 1)),
+        ("exponential", (1,)),
+        ("gamma", (1, 1)),
+        # Arrays take the rejection method. Its bounds on the mass settle few or most of these.
+        ("poisson", ([16.0],)),
+        ("poisson", ([900.0],)),
+        ("binomial", ([4000], 0.2)),
+    ],
 )
 def test_far_tails(name, values):
     x = fm.families[name].sample(10_000_000, rng=3, **named(name, values))
-    distribution = DISTRIBUTIONS[name](**named(name, np.ravel(values)))
+    distribution = DISTRIBUTIONS[name](**named(name, np.hstack(values)))
     assert_drawn_from(x, distribution, [2e-6, 2e-5, 0.5, 1 - 2e-5, 1 - 2e-6])
 
 
@@ -203,6 +211,21 @@ def test_hypergeometric_rows_are_drawn_without_replacement(population, marked, n
     assert stats.binomtest(x[:, -1].sum(), len(x), marked / population).pvalue > LEVEL
 
 
+@pytest.mark.parametrize("rows", [1, 2, 9, 19])
+@pytest.mark.parametrize("n", [1, 3, 8, 13, 131, 700])
+def test_each_row_is_dealt_from_its_own_urn(rows, n):
+    population = n + 3.0 * np.arange(rows)
+    marked = np.ceil(population / 3)
+    x = fm.hypergeometric.sample(
+        (rows, n), population=population[:, None], marked=marked[:, None], rng=1
+    )
+    tickets = fm.uniform.sample((rows, n), loc=0, scale=1, rng=1)
+    for drawn in range(n):
+        hits = tickets[:, drawn] * (population - drawn) < marked
+        np.testing.assert_array_equal(x[:, drawn], hits)
+        marked -= hits
+
+
 def test_emptying_the_urn_finds_every_marked_object():
     marked = np.array([[0], [17], [299_999], [150_000]])
     x = fm.hypergeometric.sample((4, 300_000), population=300_000, marked=marked, rng=1)
@@ -244,6 +267,18 @@ def test_instruction_sets_agree_to_rounding(name):
         first, *others = (draw(each, parameters) for each in kernels.available())
         for other in others:
             np.testing.assert_allclose(other, first, rtol=1e-11, atol=1e-14 * np.median(abs(first)))
+
+
+@pytest.mark.parametrize("name", ["normal", "lognormal", "pareto", "laplace", "student_t"])
+def test_every_position_is_drawn_at_any_size(name):
+    """The stages of a sampler trail each other, and the normal's halves can split a step."""
+    params = named(name, CASES[name][0])
+    full = {key: np.full(1, value) for key, value in params.items()}
+    drawn = []
+    for size in range(1, 300, 7):
+        drawn.append(fm.families[name].sample(size, rng=size, **params))
+        np.testing.assert_array_equal(drawn[-1], fm.families[name].sample(size, rng=size, **full))
+    assert stats.kstest(np.hstack(drawn), DISTRIBUTIONS[name](**params).cdf).pvalue > 1e-4
 
 
 def test_parameters_of_any_layout_broadcast():

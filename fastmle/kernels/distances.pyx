@@ -8,6 +8,7 @@ from libc.string cimport memcpy
 include "maths/vector.pxi"
 include "maths/elementary.pxi"
 include "maths/bulk.pxi"
+include "maths/lanes.pxi"
 include "maths/decay.pxi"
 include "maths/wide.pxi"
 include "maths/special.pxi"
@@ -58,21 +59,6 @@ cdef dict STATISTICS = {
 }
 
 
-cdef void read_lanes(const double* rows, int lanes, int n, vec* out) noexcept nogil:
-    """Give each lane one of some rows of n values; the last row fills the lanes left over."""
-    cdef vec[LANES] square
-    cdef int i, lane, done = n - n % LANES
-    for i in range(done // LANES):
-        for lane in range(<int>LANES):
-            square[lane] = load(rows + min(lane, lanes - 1) * n + i * LANES)
-        transpose(square)
-        for lane in range(<int>LANES):
-            out[i * LANES + lane] = square[lane]
-    for i in range(done, n):
-        for lane in range(<int>LANES):
-            (<double*>(out + i))[lane] = rows[min(lane, lanes - 1) * n + i]
-
-
 def measure(
     str statistic,
     str family,
@@ -93,9 +79,9 @@ def measure(
     with nogil:
         while row < x.shape[0]:
             lanes = min(x.shape[0] - row, <Py_ssize_t>LANES)
-            read_lanes(&x[row, 0], lanes, n, below)
-            read_lanes(&first[row], lanes, 1, &a)
-            read_lanes(&last[row], lanes, 1, &b)
+            read_lanes(&x[row, 0], n, lanes, n, below)
+            read_lanes(&first[row], 1, lanes, 1, &a)
+            read_lanes(&last[row], 1, lanes, 1, &b)
             sort_rows(Sortable(&below[0], NULL), n, Ranks(0, n))
             tails(below, above, n, a, b)
             # A NaN would be lost in a maximum or a logarithm.

@@ -1,20 +1,22 @@
 """Random draws from every family."""
 
 cimport numpy as cnp
-from libc.math cimport isnan
-from libc.stdint cimport int64_t
-from libc.string cimport memcpy
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memcpy, memset
 
 cnp.import_array()
 
 include "maths/vector.pxi"
 include "maths/elementary.pxi"
+include "maths/bulk.pxi"
+include "maths/lanes.pxi"
 include "maths/wide.pxi"
 include "maths/special.pxi"
 include "samplers/functions.pxi"
 include "samplers/parameters.pxi"
 include "samplers/generator.pxi"
 include "samplers/variates.pxi"
+include "samplers/rejection.pxi"
 include "samplers/gamma.pxi"
 include "samplers/counts.pxi"
 include "samplers/registry.pxi"

@@ -1,33 +1,32 @@
 # The samplers of the continuous families. `given` holds the parameters in the family's order.
 
-cdef inline vec located(vec variate, vec loc, vec scale, vec _c) noexcept nogil:
-    return multiply_add(variate, scale, loc)
-
-
 cdef void draw_uniform(Source* source, Given given, vec* out, int count) noexcept nogil:
     from_uniforms(source, located, given, out, count)
 
 
 cdef void draw_normal(Source* source, Given given, vec* out, int count) noexcept nogil:
-    from_normals(source, located, given, out, count)
+    if given[0].varies or given[1].varies:
+        standard_normals(source, out, count)
+        transform(located, given, out, count)
+    else:
+        normals(source, at(given[0], 0), at(given[1], 0), out, count)
 
 
-cdef inline vec lognormal(vec normal, vec mu, vec sigma, vec _c) noexcept nogil:
-    return positive(quick_exp(multiply_add(normal, sigma, mu)))
+cdef inline vec lognormal(vec normal) noexcept nogil:
+    return positive(quick_exp(normal))
 
 
 cdef void draw_lognormal(Source* source, Given given, vec* out, int count) noexcept nogil:
-    normals(source, out, count)
-    transform(lognormal, given, out, count)
+    draw_normal(source, given, out, count)
+    derived(lognormal, parameter_of(out, -1), out, count)
 
 
-cdef inline vec scaled_exponential(vec u, vec scale, vec _b, vec _c) noexcept nogil:
-    return minus_log(u) * scale
+cdef inline vec times_scale(vec variate, vec scale, vec _b, vec _c) noexcept nogil:
+    return variate * scale
 
 
 cdef void draw_exponential(Source* source, Given given, vec* out, int count) noexcept nogil:
-    uniforms(source, out, count)
-    transform(scaled_exponential, given, out, count)
+    from_exponentials(source, times_scale, given, out, count)
 
 
 cdef inline vec pareto(vec exponential, vec tail, vec scale, vec _c) noexcept nogil:
@@ -37,8 +36,7 @@ cdef inline vec pareto(vec exponential, vec tail, vec scale, vec _c) noexcept no
 cdef void draw_pareto(Source* source, Given given, vec* out, int count) noexcept nogil:
     cdef vec[CHUNK] buffer
     cdef Parameter tail = derived(reciprocal, given[0], buffer, count)
-    exponentials(source, out, count)
-    transform(pareto, [tail, given[1], given[2]], out, count)
+    from_exponentials(source, pareto, [tail, given[1], given[2]], out, count)
 
 
 cdef inline vec rayleigh(vec exponential, vec scale, vec _b, vec _c) noexcept nogil:
@@ -46,8 +44,7 @@ cdef inline vec rayleigh(vec exponential, vec scale, vec _b, vec _c) noexcept no
 
 
 cdef void draw_rayleigh(Source* source, Given given, vec* out, int count) noexcept nogil:
-    exponentials(source, out, count)
-    transform(rayleigh, given, out, count)
+    from_exponentials(source, rayleigh, given, out, count)
 
 
 cdef void draw_inverse_gaussian(Source* source, Given given, vec* out, int count) noexcept nogil:
@@ -59,7 +56,7 @@ cdef void draw_inverse_gaussian(Source* source, Given given, vec* out, int count
     cdef Parameter mean = given[0], shape = given[1]
     cdef vec stretch, size, root
     cdef int i
-    normals(source, out, count)
+    standard_normals(source, out, count)
     uniforms(source, chance, count)
     for i in range(count):
         if i == 0 or mean.varies or shape.varies:

@@ -43,7 +43,9 @@ cdef vec search(Recurrence masses, vec mass, vec u, mask active) noexcept nogil:
 
 cdef struct Proposal:
     vec count
-    vec log_height  # accept if the count's log-mass is above this
+    vec height  # accept if the count's mass is above this
+    mask settled  # where bounds on the mass decide that
+    mask accepted
 
 
 cdef inline Proposal propose(vec mean, vec variance, vec p, vec u, vec v) noexcept nogil:
@@ -53,7 +55,8 @@ cdef inline Proposal propose(vec mean, vec variance, vec p, vec u, vec v) noexce
     above every such distribution with a mean from LARGE_MEAN up.
     """
     cdef Proposal proposal
-    cdef vec b = multiply_add(sqrt(variance), 2.53, 1.15)
+    cdef vec deviation = sqrt(variance), shrink = 1.0 / deviation
+    cdef vec b = multiply_add(deviation, 2.53, 1.15)
     cdef vec a = multiply_add(b, 0.0248, multiply_add(p, 0.01, -0.0873))
     cdef vec centred = u - 0.5
     cdef vec inverse = 1.0 / (0.5 - magnitude(centred))
@@ -61,7 +64,13 @@ cdef inline Proposal propose(vec mean, vec variance, vec p, vec u, vec v) noexce
     cdef vec offset = multiply_add(multiply_add(a + a, inverse, b), centred, (mean - whole) + 0.5)
     cdef vec slope = multiply_add(a * inverse, inverse, b)
     proposal.count = whole + floor(offset)
-    proposal.log_height = -minus_log(v * (1.13 + 2.0 / b) / slope)
+    proposal.height = v * (1.13 + 2.0 / b) / slope
+    # By Stirling's formula, the log-mass is within `error` of the normal's while `reach` < 1/2.
+    cdef vec z = (proposal.count - mean) * shrink, reach = magnitude(z) * shrink
+    cdef vec error = multiply_add(reach, multiply_add(z * z, 1.0 / 3.0, 1.0), shrink * shrink)
+    cdef vec margin = minus_log(proposal.height * deviation) - 0.5 * multiply_add(z, z, LN_2PI)
+    proposal.settled = (reach < 0.5) & (magnitude(margin) > error)
+    proposal.accepted = margin > 0.0
     return proposal
 
 
@@ -129,18 +138,26 @@ cdef void pair_up(Table* table, double* share) noexcept nogil:
             poor_count += 1
 
 
-cdef void draw_from_table(Source* source, const Table* table, vec* out, int count) noexcept nogil:
-    cdef int i
-    cdef words bits, index, entry
-    cdef words index_bits = words(table.size - 1)
-    cdef words whole = to_words(vec(TWO_TO_52))
-    cdef vec shift = vec(TWO_TO_52 - table.lowest)
-    cdef mask own
-    random_bits(source, out, count)
-    for i in range(count):
-        bits = to_words(out[i])
-        index = bits & index_bits
-        entry = to_words(lookup(<const double*>table.entries, index))
-        own = one_to_two(bits) < one_to_two(entry)
-        entry = entry & index_bits
-        out[i] = select(own, from_words(index | whole), from_words(entry | whole)) - shift
+cdef inline void take_entry(const Work* work, Py_ssize_t i, words bits) noexcept nogil:
+    work.out[i] = from_words(bits)
+    work.kept[i] = from_words(bits & to_words(at(work.first, 0)))
+
+
+cdef inline void fetch_entry(const Work* work, Py_ssize_t i) noexcept nogil:
+    fetch(<const double*>work.own, work.kept + i)
+
+
+cdef inline vec own_or_alias(vec drawn, vec index_bits, vec shift, vec entry) noexcept nogil:
+    cdef mask own = one_to_two(to_words(drawn)) < one_to_two(to_words(entry))
+    cdef words index = to_words(select(own, drawn, entry)) & to_words(index_bits)
+    return from_words(index | to_words(vec(TWO_TO_52))) - shift
+
+
+cdef void draw_from_table(Source* source, Table* table, vec* out, int count) noexcept nogil:
+    cdef vec[CHUNK] entries
+    cdef vec index_bits = from_words(words(table.size - 1)), shift = vec(TWO_TO_52 - table.lowest)
+    cdef Parameter[MAX_PARAMETERS] given = [
+        parameter_of(&index_bits, 0), parameter_of(&shift, 0), parameter_of(entries, -1)
+    ]
+    cdef Work work = work_on(out, entries, table.entries, given)
+    generate(source, work, take_entry, fetch_entry, own_or_alias, count)

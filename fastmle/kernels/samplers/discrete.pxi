@@ -37,8 +37,8 @@ cdef void flip_coins(Source* source, double p, vec* out, int count) noexcept nog
             undecided |= still_tied[i] != 0
     for row in range(count // STEP):
         for i in range(<int>STEP):
-            digit = (below[i] >> row) & words(1)
-            out[row * STEP + i] = from_words((words(0) - digit) & words(ONE_BITS))
+            out[row * STEP + i] = from_words((words(0) - (below[i] & words(1))) & words(ONE_BITS))
+            below[i] = below[i] >> 1
 
 
 cdef void draw_bernoulli(Source* source, Given given, vec* out, int count) noexcept nogil:
@@ -52,22 +52,23 @@ cdef inline vec mean_wait(vec p) noexcept nogil:
     return select(p == 1.0, 0.0, -1.0 / log1p(-p))
 
 
-cdef inline vec geometric(vec u, vec wait, vec _b, vec _c) noexcept nogil:
-    return floor(minus_log(u) * wait) + 1.0
+cdef inline vec geometric(vec exponential, vec wait, vec _b, vec _c) noexcept nogil:
+    return floor(exponential * wait) + 1.0
 
 
 cdef void draw_geometric(Source* source, Given given, vec* out, int count) noexcept nogil:
     cdef vec[CHUNK] buffer
     cdef Parameter wait = derived(mean_wait, given[0], buffer, count)
-    uniforms(source, out, count)
-    transform(geometric, [wait, wait, wait], out, count)
+    from_exponentials(source, geometric, [wait, wait, wait], out, count)
 
 
 cdef Recurrence poisson_masses(Given given) noexcept nogil:
     return recurrence(at(given[0], 0), vec(1.0), 0.0)
 
 
-cdef void attempt_poisson(Source* source, Given given, vec* out, int count) noexcept nogil:
+cdef int attempt_poisson(
+    Source* source, Given given, vec* out, int count, int* rejected
+) noexcept nogil:
     cdef vec[CHUNK] heights
     cdef vec rate, u, k, log_mass
     cdef vec drawn = vec(NAN)
@@ -82,14 +83,17 @@ cdef void attempt_poisson(Source* source, Given given, vec* out, int count) noex
         small = rate < <double>LARGE_MEAN
         if not all_of(small):
             proposal = propose(rate, rate, vec(0.0), u, heights[i])
-            k = select(small | (proposal.count < 0.0), <double>LARGE_MEAN, proposal.count)
-            log_mass = -factorial_rest(k) - deviance(k, rate, rate - k)
-            drawn = select((k == proposal.count) & (proposal.log_height < log_mass), k, NAN)
+            if not all_of(small | proposal.settled):
+                k = select(small | (proposal.count < 0.0), <double>LARGE_MEAN, proposal.count)
+                log_mass = -factorial_rest(k) - deviance(k, rate, rate - k)
+                proposal.accepted = (k == proposal.count) & (-minus_log(proposal.height) < log_mass)
+            drawn = select(proposal.accepted, proposal.count, NAN)
         if any_of(small):
             rate = select(small, rate, 0.0)
             k = search(recurrence(rate, vec(1.0), 0.0), exp(-rate), u, small)
             drawn = select(small, k, drawn)
         out[i] = drawn
+    return list_nan(out, count, rejected)
 
 
 cdef void draw_poisson(Source* source, Given given, vec* out, int count) noexcept nogil:
@@ -101,12 +105,14 @@ cdef Recurrence binomial_masses(Given given) noexcept nogil:
     return recurrence(p / (1.0 - p), at(given[0], 0), -1.0)
 
 
-cdef void attempt_binomial(Source* source, Given given, vec* out, int count) noexcept nogil:
+cdef int attempt_binomial(
+    Source* source, Given given, vec* out, int count, int* rejected
+) noexcept nogil:
     """Count the rarer of successes and failures."""
     cdef vec[CHUNK] heights
-    cdef vec trials, p, q, mean, u, k
+    cdef vec trials, p, q, mean, u, k, log_mass
     cdef vec drawn = vec(NAN)
-    cdef mask small, flipped, possible
+    cdef mask small, flipped
     cdef Proposal proposal
     cdef int i
     uniforms(source, out, count)
@@ -122,16 +128,17 @@ cdef void attempt_binomial(Source* source, Given given, vec* out, int count) noe
         small = mean < <double>LARGE_MEAN
         if not all_of(small):
             proposal = propose(mean, mean * q, p, u, heights[i])
-            k = clamp(proposal.count, vec(0.0), trials)
-            possible = k == proposal.count
-            drawn = select(
-                possible & (proposal.log_height < log_binomial(k, trials - k, p, q)), k, NAN
-            )
+            if not all_of(small | proposal.settled):
+                k = clamp(proposal.count, vec(0.0), trials)
+                log_mass = log_binomial(k, trials - k, p, q)
+                proposal.accepted = (k == proposal.count) & (-minus_log(proposal.height) < log_mass)
+            drawn = select(proposal.accepted, proposal.count, NAN)
         if any_of(small):
             p = select(small, p, 0.0)
             k = search(recurrence(p / q, trials, -1.0), exp(trials * log1p(-p)), u, small)
             drawn = select(small, k, drawn)
         out[i] = select(flipped, trials - drawn, drawn)
+    return list_nan(out, count, rejected)
 
 
 cdef void draw_binomial(Source* source, Given given, vec* out, int count) noexcept nogil:

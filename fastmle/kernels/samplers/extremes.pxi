@@ -1,18 +1,18 @@
 # The samplers of the extreme-value and logistic families, each a function of one simple variate.
 
 
+cdef inline vec gumbel(vec exponential, vec _a, vec _b, vec _c) noexcept nogil:
+    return minus_log(exponential)
+
+
 cdef void gumbels(Source* source, vec* out, int count) noexcept nogil:
-    exponentials(source, out, count)
-    derived(minus_log, parameter_of(out, -1), out, count)
+    cdef Parameter unused = parameter_of(out, 0)
+    from_exponentials(source, gumbel, [unused, unused, unused], out, count)
 
 
-cdef inline vec log_odds(vec uniform) noexcept nogil:
-    return minus_log((1.0 - uniform) / uniform)
-
-
-cdef void logistics(Source* source, vec* out, int count) noexcept nogil:
-    uniforms(source, out, count)
-    derived(log_odds, parameter_of(out, -1), out, count)
+cdef inline void take_logistic(const Work* work, Py_ssize_t i, words bits) noexcept nogil:
+    cdef vec u = uniform(bits)
+    keep_log(work, i, begin_log((1.0 - u) / u))
 
 
 cdef void draw_gumbel(Source* source, Given given, vec* out, int count) noexcept nogil:
@@ -21,12 +21,11 @@ cdef void draw_gumbel(Source* source, Given given, vec* out, int count) noexcept
 
 
 cdef void draw_logistic(Source* source, Given given, vec* out, int count) noexcept nogil:
-    logistics(source, out, count)
-    transform(located, given, out, count)
+    from_logs(source, take_logistic, located, given, out, count)
 
 
 cdef inline vec inverse_power(vec variate, vec shape, vec scale, vec _c) noexcept nogil:
-    return positive(scale * exp(-variate / shape))
+    return positive(scale * quick_exp(-variate / shape))
 
 
 cdef void draw_weibull(Source* source, Given given, vec* out, int count) noexcept nogil:
@@ -35,8 +34,7 @@ cdef void draw_weibull(Source* source, Given given, vec* out, int count) noexcep
 
 
 cdef void draw_log_logistic(Source* source, Given given, vec* out, int count) noexcept nogil:
-    logistics(source, out, count)
-    transform(inverse_power, given, out, count)
+    from_logs(source, take_logistic, inverse_power, given, out, count)
 
 
 cdef inline vec stretched(vec variate, vec shape) noexcept nogil:
@@ -47,8 +45,8 @@ cdef inline vec stretched(vec variate, vec shape) noexcept nogil:
     return select(magnitude(shape) < 1e-100, variate, excess / shape)
 
 
-cdef inline vec gev(vec gumbel, vec shape, vec loc, vec scale) noexcept nogil:
-    return multiply_add(stretched(gumbel, shape), scale, loc)
+cdef inline vec gev(vec variate, vec shape, vec loc, vec scale) noexcept nogil:
+    return multiply_add(stretched(variate, shape), scale, loc)
 
 
 cdef void draw_gev(Source* source, Given given, vec* out, int count) noexcept nogil:
@@ -61,8 +59,7 @@ cdef inline vec generalized_pareto(vec exponential, vec shape, vec scale, vec _c
 
 
 cdef void draw_generalized_pareto(Source* source, Given given, vec* out, int count) noexcept nogil:
-    exponentials(source, out, count)
-    transform(generalized_pareto, given, out, count)
+    from_exponentials(source, generalized_pareto, given, out, count)
 
 
 register("gumbel", draw_gumbel)

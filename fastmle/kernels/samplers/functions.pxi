@@ -1,12 +1,7 @@
 # Elementary functions for samplers, which trade the last digit or two for speed.
 
-# Polynomials fitted to within 1e-15: (2 atanh(s) - 2s) / s^3 over the mantissas' s, and
-# sin(pi t) / t and (cos(pi t) - 1) / t^2 for |t| <= 1/2, each in the square of its argument.
-cdef double[6] ATANH_FIT
-ATANH_FIT[:] = [
-    0.6666666666666208, 0.40000000011206505, 0.2857142413832416, 0.22222862280108716,
-    0.18140193802865992, 0.16621817152858928,
-]
+# Polynomials fitted to within 1e-15: sin(pi t) / t and (cos(pi t) - 1) / t^2 for |t| <= 1/2, each
+# in the square of its argument.
 cdef double[8] SINE_FIT, COSINE_FIT
 SINE_FIT[:] = [
     3.1415926535897927, -5.1677127800497855, 2.5501640398618677, -0.599264528825224,
@@ -25,31 +20,56 @@ EXP_FIT[:] = [
 ]
 
 
+cdef struct Logarithm:
+    # Half way to -ln u, which is 2 atanh(quotient) - exponent ln 2.
+    vec quotient
+    vec exponent
+
+
+cdef inline Logarithm begin_log(vec u) noexcept nogil:
+    cdef Logarithm begun
+    cdef Split parts = split_normal(u)
+    begun.quotient = (1.0 - parts.mantissa) / (parts.mantissa + 1.0)
+    begun.exponent = parts.exponent
+    return begun
+
+
+cdef inline vec end_log(vec quotient, vec exponent) noexcept nogil:
+    cdef vec square = quotient * quotient
+    cdef vec series = multiply_add(square, polynomial(square, ATANH_FIT, 6), 2.0)
+    return multiply_add(quotient, series, exponent * -LN2)
+
+
 cdef inline vec minus_log(vec u) noexcept nogil:
     """-ln u for a normal u, to a few units in the last place."""
-    cdef Split parts = split_normal(u)
-    cdef vec s = (1.0 - parts.mantissa) / (parts.mantissa + 1.0)
-    cdef vec square = s * s
-    cdef vec series = multiply_add(square, polynomial(square, ATANH_FIT, 6), 2.0)
-    return multiply_add(s, series, parts.exponent * -LN2)
-
-
-cdef inline vec reciprocal(vec x) noexcept nogil:
-    return 1.0 / x
-
-
-cdef vec any_exp(vec x) noexcept nogil:
-    return exp(x)
+    cdef Logarithm begun = begin_log(u)
+    return end_log(begun.quotient, begun.exponent)
 
 
 cdef inline vec quick_exp(vec x) noexcept nogil:
     """exp x, with about the error of rounding x."""
-    if not all_of(magnitude(x) < 700.0):
-        return any_exp(x)
     cdef vec shifted = multiply_add(x, 1.0 / LN2, 1.5 * TWO_TO_52)
-    cdef vec r = multiply_add(shifted - 1.5 * TWO_TO_52, -LN2, x)
+    cdef vec exponent = shifted - 1.5 * TWO_TO_52
+    cdef vec r = multiply_add(exponent, -LN2, x)
     cdef vec mantissa = multiply_add(r, polynomial(r, EXP_FIT, 10), 1.0)
-    return from_words(to_words(mantissa) + (to_words(shifted) << 52))
+    if all_of(magnitude(x) < 700.0):
+        return from_words(to_words(mantissa) + (to_words(shifted) << 52))
+    mantissa = times_power_of_two(mantissa, exponent)
+    return select(x < -750.0, 0.0, select(x > 750.0, INFINITY, mantissa))
+
+
+cdef inline vec sine_of_turn(vec turn) noexcept nogil:
+    """sin(pi turn) for |turn| <= 1/2."""
+    return turn * polynomial(turn * turn, SINE_FIT, 8)
+
+
+cdef inline vec cosine_of_turn(vec turn) noexcept nogil:
+    cdef vec square = turn * turn
+    return multiply_add(square, polynomial(square, COSINE_FIT, 8), 1.0)
+
+
+cdef inline vec reciprocal(vec x) noexcept nogil:
+    return 1.0 / x
 
 
 cdef extern from *:

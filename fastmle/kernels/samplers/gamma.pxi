@@ -9,46 +9,55 @@ cdef inline vec spread_of(vec centre) noexcept nogil:
     return (1.0 / 3.0) / sqrt(centre)
 
 
-cdef void attempt_gamma(Source* source, Given given, vec* out, int count) noexcept nogil:
+cdef inline void squeeze(const Work* work, Py_ssize_t i, words bits) noexcept nogil:
+    """Propose, keep the chance, and flag the draws that need logarithms to settle them."""
+    cdef vec d = at(work.first, i), t = at(work.third, i) * at(work.second, i)
+    cdef vec root = t + 1.0, square = t * t, chance = uniform(bits)
+    work.out[i] = (d * root) * (root * root)
+    work.kept[i] = chance
+    # I is at most t^4 / (4 min(1, 1 + t)).
+    flag(work.own, i, ~(chance * smaller(root, 1.0) > (d * 0.75) * square * square))
+
+
+cdef inline mask accepts_gamma(vec d, vec t, vec chance) noexcept nogil:
+    cdef vec root = t + 1.0, square = t * t
+    cdef vec integral = minus_log(larger(root, DBL_MIN)) + t
+    # For a huge shape those terms cancel, and the series takes over.
+    integral = select(
+        square < 1e-6,
+        square * square * multiply_add(t, multiply_add(t, 1.0 / 6.0, -0.2), 0.25),
+        integral + square * multiply_add(t, 1.0 / 3.0, -0.5),
+    )
+    return (root > 0.0) & (minus_log(1.0 - chance) > 3.0 * (d * integral))
+
+
+cdef int attempt_gamma(
+    Source* source, Given given, vec* out, int count, int* rejected
+) noexcept nogil:
     """Propose d (1 + t)^3 for a normal t, given d and the deviation of t.
 
     The chance to accept is exp(-3d I), with I the integral of s^3 / (1 + s) from 0 to t.
     """
     cdef vec[CHUNK] normal, chance
-    cdef int[CHUNK] doubtful
-    cdef Parameter centre = given[0], spread = given[1]
-    cdef int i, j
-    cdef int doubts = 0
-    cdef vec d, t, root, square, integral, proposal
-    cdef mask accepted
-    normals(source, normal, count)
-    uniforms(source, chance, count)
-    for i in range(count):
-        d = at(centre, i)
-        t = normal[i] * at(spread, i)
-        root = t + 1.0
-        square = t * t
-        # I is at most t^4 / (4 min(1, 1 + t)), which settles nearly every draw without logarithms.
-        accepted = chance[i] * smaller(root, 1.0) > (d * 0.75) * square * square
-        out[i] = select(accepted, (d * root) * (root * root), NAN)
-        doubtful[doubts] = i
-        doubts += not all_of(accepted)
-    for j in range(doubts):
-        i = doubtful[j]
-        d = at(centre, i)
-        t = normal[i] * at(spread, i)
-        root = t + 1.0
-        square = t * t
-        integral = minus_log(larger(root, DBL_MIN)) + t + square * multiply_add(t, 1.0 / 3.0, -0.5)
-        # For a huge shape those terms cancel, and the series takes over.
-        integral = select(
-            square < 1e-6,
-            square * square * multiply_add(t, multiply_add(t, 1.0 / 6.0, -0.2), 0.25),
-            integral,
-        )
-        accepted = (root > 0.0) & (minus_log(1.0 - chance[i]) > 3.0 * (d * integral))
-        proposal = (d * root) * (root * root)
-        out[i] = select(accepted, proposal, out[i])
+    cdef vec[4 * CHUNK] buffers
+    cdef uint8_t[CHUNK] flags
+    cdef Parameter[4] inputs = [
+        given[0], given[1], parameter_of(normal, -1), parameter_of(chance, -1)
+    ]
+    cdef int i, doubts, left = 0
+    cdef vec t
+    standard_normals(source, normal, count)
+    generate(source, work_on(out, chance, flags, inputs), squeeze, NULL, NULL, count)
+    doubts = list_flagged(flags, count, rejected)
+    for i in range(4):
+        inputs[i] = packed(inputs[i], rejected, doubts, &buffers[i * CHUNK])
+    for i in range((doubts + LANES - 1) // LANES):
+        t = at(inputs[2], i) * at(inputs[1], i)
+        flag(flags, i, ~accepts_gamma(at(inputs[0], i), t, at(inputs[3], i)))
+    for i in range(doubts):
+        rejected[left] = rejected[i]
+        left += flags[i // LANES] >> (i % LANES) & 1
+    return left
 
 
 cdef bint gamma_parts(
@@ -71,9 +80,8 @@ cdef bint gamma_parts(
         least = smaller(least, at(shape, i))
     if not any_of(least < 1.0):
         return False
-    exponentials(source, exponent, count)
     given[0] = shape
-    transform(boost_exponent, given, exponent, count)
+    from_exponentials(source, boost_exponent, given, exponent, count)
     return True
 
 

@@ -5,6 +5,7 @@ cdef enum:
     STREAMS = 16
     STEP = STREAMS // LANES  # the vectors that one step of all streams fills
     WARM_UP = 12  # the steps that SFC64 discards after seeding
+    LAG = 4  # the steps by which a stage of `generate` trails the one before
 
 
 cdef struct Source:
@@ -46,41 +47,74 @@ cdef inline void store_state(Source* source, int stream, State state) noexcept n
     store(source.c + stream, from_words(state.c))
 
 
-ctypedef vec (*Reader)(words bits) noexcept nogil
+cdef struct Work:
+    # What the stages of a sampler share. A position counts vectors, in any of its buffers.
+    vec* out
+    vec* kept  # what else one stage leaves for another
+    void* own
+    Parameter first
+    Parameter second
+    Parameter third
+
+
+ctypedef void (*Intake)(const Work* work, Py_ssize_t i, words bits) noexcept nogil
+ctypedef void (*Stage)(const Work* work, Py_ssize_t i) noexcept nogil
+
+
+cdef inline Work work_on(vec* out, vec* kept, void* own, Given given) noexcept nogil:
+    cdef Work work
+    work.out, work.kept, work.own = out, kept, own
+    if given != NULL:
+        work.first, work.second, work.third = given[0], given[1], given[2]
+    return work
+
+
+cdef inline void apply(Formula formula, const Work* work, Py_ssize_t i) noexcept nogil:
+    work.out[i] = formula(work.out[i], at(work.first, i), at(work.second, i), at(work.third, i))
 
 
 cdef inline void generate(
-    Source* source, Reader read, Formula formula, Given given, vec* out, int count
+    Source* source, Work work, Intake intake, Stage stage, Formula formula, Py_ssize_t count
 ) noexcept nogil:
-    """Fill `out` with a formula of what `read` makes of each word, for whole steps."""
+    """Give `intake` the words of whole steps; then run any `stage` and `formula` on each position.
+
+    One loop does all three, each at another position. So its operations do not wait for each other,
+    and the generator's integer units are busy at the same time as those that multiply.
+    """
     cdef State first, second
-    cdef Parameter a = given[0], b = given[1], c = given[2]
     cdef words counter
-    cdef int pair, stream, step, i
+    cdef Py_ssize_t pair, stream, step, i
+    cdef Py_ssize_t lag = 0 if stage == NULL else LAG * STEP
+    cdef Py_ssize_t last_lag = lag if formula == NULL else 2 * lag
     # Two vectors of streams hide each other's latency.
     for pair in range(STEP // 2):
         stream = 2 * LANES * pair
         first = load_state(source, stream)
         second = load_state(source, stream + LANES)
         counter = words(source.counter)
-        for step in range(count // STEP):
+        for step in range((count + last_lag) // STEP):
             i = step * STEP + 2 * pair
-            out[i] = formula(read(advance(&first, counter)), at(a, i), at(b, i), at(c, i))
-            i += 1
-            out[i] = formula(read(advance(&second, counter)), at(a, i), at(b, i), at(c, i))
-            counter = counter + words(1)
+            if i < count:
+                intake(&work, i, advance(&first, counter))
+                intake(&work, i + 1, advance(&second, counter))
+                counter = counter + words(1)
+            if stage != NULL and 0 <= i - lag < count:
+                stage(&work, i - lag)
+                stage(&work, i - lag + 1)
+            if formula != NULL and i >= last_lag:
+                apply(formula, &work, i - last_lag)
+                apply(formula, &work, i - last_lag + 1)
         store_state(source, stream, first)
         store_state(source, stream + LANES, second)
     source.counter += count // STEP
 
 
+cdef inline void take_bits(const Work* work, Py_ssize_t i, words bits) noexcept nogil:
+    work.out[i] = from_words(bits)
+
+
 cdef void random_bits(Source* source, vec* out, int count) noexcept nogil:
-    cdef Parameter unused = parameter_of(out, 0)
-    generate(source, from_bits, unchanged, [unused, unused, unused], out, count)
-
-
-cdef inline vec from_bits(words bits) noexcept nogil:
-    return from_words(bits)
+    generate(source, work_on(out, NULL, NULL, NULL), take_bits, NULL, NULL, count)
 
 
 cdef inline uint64_t split_mix(uint64_t start, uint64_t index) noexcept nogil:

@@ -4,7 +4,7 @@
 cdef struct Parameter:
     vec* values
     # Masks a position: -1 for one value a draw, 0 for one vector that serves them all.
-    int varies
+    Py_ssize_t varies
 
 
 ctypedef const Parameter* Given
@@ -12,11 +12,11 @@ ctypedef vec (*Formula)(vec variate, vec first, vec second, vec third) noexcept 
 ctypedef vec (*Function)(vec value) noexcept nogil
 
 
-cdef inline vec at(Parameter parameter, int position) noexcept nogil:
+cdef inline vec at(Parameter parameter, Py_ssize_t position) noexcept nogil:
     return parameter.values[position & parameter.varies]
 
 
-cdef inline Parameter parameter_of(vec* values, int varies) noexcept nogil:
+cdef inline Parameter parameter_of(vec* values, Py_ssize_t varies) noexcept nogil:
     cdef Parameter parameter
     parameter.values = values
     parameter.varies = varies
@@ -47,5 +47,18 @@ cdef inline void transform(
         out[i] = formula(out[i], at(first, i), at(second, i), at(third, i))
 
 
-cdef inline vec unchanged(vec variate, vec _a, vec _b, vec _c) noexcept nogil:
-    return variate
+cdef inline vec located(vec variate, vec loc, vec scale, vec _c) noexcept nogil:
+    return multiply_add(variate, scale, loc)
+
+
+cdef inline double* scalars(vec* vectors) noexcept nogil:
+    return <double*>vectors
+
+
+cdef inline void fetch(const double* table, vec* indices) noexcept nogil:
+    """Replace indices by their entries. Unlike a gather, loads leave the vector units free."""
+    cdef uint64_t index
+    cdef int lane
+    for lane in range(<int>LANES):
+        memcpy(&index, scalars(indices) + lane, sizeof(index))
+        memcpy(scalars(indices) + lane, table + index, sizeof(double))

@@ -33,25 +33,26 @@ cdef class Replicator:
         cdef Py_ssize_t width = self.tile.shape[0], n = self.tile.shape[1]
         cdef Py_ssize_t start = 0, stop = (width * n + STREAMS - 1) // STREAMS * STEP
         cdef vec* out = <vec*>&self.tile[0, 0]
-        cdef Urn urn = Urn(0, 0)
         while start < stop:
             self.sampler.draw_chunk(source, given, out + start, min(stop - start, <int>CHUNK))
             start += CHUNK
         if self.sampler.draw != draw_tickets:
             return
         if self.tile.strides[0] < self.tile.strides[1]:
-            deal_abreast(given, n, width // LANES, out)
+            deal_tile(at(given[0], 0), at(given[1], 0), n, width // LANES, out)
         else:
-            deal_in_turn(&urn, given, n, scalars(out), width * n)
+            self.sampler.deal(scalars(out), n, 0, width * n)
 
     cdef void copy_tile(self, int count, double* out) noexcept nogil:
-        cdef Py_ssize_t sample, i, n = self.tile.shape[1]
-        cdef Py_ssize_t step = self.tile.strides[1] // sizeof(double)
-        cdef const double* values
-        for sample in range(count):
-            values = &self.tile[sample, 0]
-            for i in range(n):
-                out[sample * n + i] = values[i * step]
+        cdef Py_ssize_t group, width = self.tile.shape[0], n = self.tile.shape[1]
+        cdef const vec* values = <const vec*>&self.tile[0, 0]
+        cdef int lanes
+        if self.tile.strides[0] >= self.tile.strides[1]:
+            memcpy(out, values, count * n * sizeof(double))
+            return
+        for group in range((count + LANES - 1) // LANES):
+            lanes = min(count - group * LANES, <Py_ssize_t>LANES)
+            write_lanes(values + group, width // LANES, lanes, n, out + group * LANES * n, n)
 
     def run(
         self,

@@ -1,3 +1,12 @@
+cdef inline void take_place(const Work* work, Py_ssize_t i, words bits) noexcept nogil:
+    cdef vec place = floor((one_to_two(bits) - 1.0) * at(work.first, 0))
+    work.out[i] = from_words(to_words(place + TWO_TO_52) & words(FRACTION_BITS))
+
+
+cdef inline void fetch_value(const Work* work, Py_ssize_t i) noexcept nogil:
+    fetch(<const double*>work.own, work.out + i)
+
+
 cdef class Resampler(Sampler):
     """Draws with replacement from some values."""
 
@@ -7,11 +16,7 @@ cdef class Resampler(Sampler):
         self.values, self.key = values, key
 
     cdef void draw_chunk(self, Source* source, Given _given, vec* out, int count) noexcept nogil:
-        cdef const double* values = &self.values[0]
-        cdef double size = self.values.shape[0]
-        cdef vec place
-        cdef int i
-        random_bits(source, out, count)
-        for i in range(count):
-            place = floor((one_to_two(to_words(out[i])) - 1.0) * size)
-            out[i] = lookup(values, to_words(place + TWO_TO_52) & words(FRACTION_BITS))
+        cdef vec size = vec(<double>self.values.shape[0])
+        cdef Work work = work_on(out, NULL, <void*>&self.values[0], NULL)
+        work.first = parameter_of(&size, 0)
+        generate(source, work, take_place, fetch_value, NULL, count)

@@ -38,18 +38,19 @@ cdef void read_flat(Strided array, Py_ssize_t start, int count, double* out) noe
             index[axis] = 0
 
 
-cdef bint store_counts(vec* drawn, int count, int64_t* out) noexcept nogil:
-    """Convert to integers, and return whether they all fit."""
+cdef bint store_counts(const double* drawn, Py_ssize_t count, int64_t* out) noexcept nogil:
+    """Convert to integers, in place or not, and return whether they all fit."""
     cdef words whole = to_words(vec(TWO_TO_52))
-    cdef mask short_enough = first_lanes(LANES)
-    cdef int i
-    for i in range(count // LANES):
-        short_enough = short_enough & (drawn[i] < TWO_TO_52)
-        store(out + i * LANES, from_words(to_words(drawn[i] + TWO_TO_52) - whole))
-    for i in range(count - count % LANES if all_of(short_enough) else 0, count):
-        if not scalars(drawn)[i] < 2.0 ** 63:
+    cdef Py_ssize_t i = 0
+    cdef double value
+    while i + LANES <= count and all_of(load(drawn + i) < TWO_TO_52):
+        store(out + i, from_words(to_words(load(drawn + i) + TWO_TO_52) - whole))
+        i += LANES
+    for i in range(i, count):
+        value = drawn[i]
+        if not value < 2.0 ** 63:
             return False
-        out[i] = <int64_t>scalars(drawn)[i]
+        out[i] = <int64_t>value
     return True
 
 
@@ -98,33 +99,35 @@ cdef class Sampler:
         else:
             self.draw(source, given, out, count)
 
-    def fill(self, cnp.ndarray out, Py_ssize_t block_size, Py_ssize_t first, Py_ssize_t stop):
+    def fill(self, cnp.ndarray out, Py_ssize_t block_size, Py_ssize_t first, Py_ssize_t last):
         """Fill some blocks of a C-contiguous float64 or int64 array; False if a count overflows.
 
         The blocks of a family drawn without replacement must hold whole rows.
         """
-        cdef Py_ssize_t block, size = out.size
+        cdef Py_ssize_t block, start, stop, size = out.size
         cdef Py_ssize_t n = out.shape[out.ndim - 1] if out.ndim else 1
-        cdef bint counts = cnp.PyArray_ISINTEGER(out)
+        cdef double* values = <double*>out.data
+        cdef bint counts = cnp.PyArray_ISINTEGER(out), deals = self.draw == draw_tickets
         cdef bint fits = True
         with nogil:
-            for block in range(first, stop):
-                fits &= self.fill_block(
-                    <double*>out.data, counts, n, block, block * block_size,
-                    min(size, (block + 1) * block_size),
-                )
+            for block in range(first, last):
+                start = block * block_size
+                stop = min(size, start + block_size)
+                fits &= self.fill_block(values, counts and not deals, block, start, stop)
+                if deals:
+                    self.deal(values, n, start, stop)
+                if deals and counts:
+                    store_counts(values + start, stop - start, <int64_t*>values + start)
         return fits
 
     cdef bint fill_block(
-        self, double* out, bint counts, Py_ssize_t n, uint64_t block, Py_ssize_t start,
-        Py_ssize_t stop,
+        self, double* out, bint counts, uint64_t block, Py_ssize_t start, Py_ssize_t stop
     ) noexcept nogil:
         cdef vec[CHUNK] drawn
         cdef vec[MAX_PARAMETERS] constants
         cdef vec[MAX_PARAMETERS * CHUNK] varying
         cdef Parameter[MAX_PARAMETERS] given
         cdef Source source
-        cdef Urn urn = Urn(0, 0)
         cdef double* values
         cdef int i, k, count
         seed(&source, self.key, block)
@@ -132,21 +135,44 @@ cdef class Sampler:
         while start < stop:
             count = min(stop - start, <Py_ssize_t>CHUNK_VALUES)
             for k in range(MAX_PARAMETERS):
-                if self.arrays[k].ndim:
+                if self.arrays[k].ndim and self.draw != draw_tickets:
                     given[k] = parameter_of(&varying[k * CHUNK], -1)
                     values = scalars(given[k].values)
                     read_flat(self.arrays[k], start, count, values)
                     for i in range(count, vectors_for(count) * LANES):
                         values[i] = values[0]
             self.draw_chunk(&source, given, drawn, vectors_for(count))
-            if self.draw == draw_tickets:
-                deal_in_turn(&urn, given, n, scalars(drawn), count)
             if not counts:
                 memcpy(out + start, drawn, count * sizeof(double))
-            elif not store_counts(drawn, count, <int64_t*>(out + start)):
+            elif not store_counts(scalars(drawn), count, <int64_t*>(out + start)):
                 return False
             start += count
         return True
+
+    cdef vec of_rows(self, int k, Py_ssize_t first, int lanes) noexcept nogil:
+        """A parameter that is the same along each row, for some rows from `first` on."""
+        cdef vec values = vec(self.constants[k])
+        cdef Strided column = self.arrays[k]
+        column.ndim = max(column.ndim - 1, 1)
+        if self.arrays[k].ndim:
+            read_flat(column, first, lanes, scalars(&values))
+        return values
+
+    cdef void deal(
+        self, double* out, Py_ssize_t n, Py_ssize_t start, Py_ssize_t stop
+    ) noexcept nogil:
+        """Deal the tickets of some whole rows."""
+        cdef Py_ssize_t row = start // n, last = stop // n
+        cdef vec population, marked
+        cdef int lanes
+        while row < last:
+            lanes = min(last - row, <Py_ssize_t>LANES)
+            population, marked = self.of_rows(0, row, lanes), self.of_rows(1, row, lanes)
+            if lanes == 1:
+                deal_alone(population.get(0), <int64_t>marked.get(0), n, out + row * n)
+            else:
+                deal_rows(population, marked, lanes, n, out + row * n)
+            row += lanes
 
 
 def raw_words(key, uint64_t block):

@@ -1,20 +1,16 @@
 # The samplers of Laplace, Cauchy and Student's t.
 
 
-cdef inline vec laplace(vec raw, vec loc, vec scale, vec _c) noexcept nogil:
+cdef inline void take_laplace(const Work* work, Py_ssize_t i, words bits) noexcept nogil:
     """An exponential, with the lowest bit, which the uniform leaves spare, as its sign."""
-    cdef words bits = to_words(raw)
-    return multiply_add(from_words(to_words(minus_log(uniform(bits))) ^ (bits << 63)), scale, loc)
+    cdef Logarithm begun = begin_log(uniform(bits))
+    begun.quotient = from_words(to_words(begun.quotient) ^ (bits << 63))
+    begun.exponent = from_words(to_words(begun.exponent) ^ (bits << 63))
+    keep_log(work, i, begun)
 
 
 cdef void draw_laplace(Source* source, Given given, vec* out, int count) noexcept nogil:
-    random_bits(source, out, count)
-    transform(laplace, given, out, count)
-
-
-cdef inline vec sine_of_turn(vec turn) noexcept nogil:
-    """sin(pi turn) for |turn| <= 1/2."""
-    return turn * polynomial(turn * turn, SINE_FIT, 8)
+    from_logs(source, take_laplace, located, given, out, count)
 
 
 cdef inline vec cauchy(vec u, vec loc, vec scale, vec _c) noexcept nogil:
@@ -24,8 +20,7 @@ cdef inline vec cauchy(vec u, vec loc, vec scale, vec _c) noexcept nogil:
 
 
 cdef void draw_cauchy(Source* source, Given given, vec* out, int count) noexcept nogil:
-    uniforms(source, out, count)
-    transform(cauchy, given, out, count)
+    from_uniforms(source, cauchy, given, out, count)
 
 
 cdef inline vec student_radius(vec exponential, vec df, vec _b, vec _c) noexcept nogil:
@@ -37,18 +32,17 @@ cdef inline vec student_radius(vec exponential, vec df, vec _b, vec _c) noexcept
     return sqrt(df * rest * (1.0 + shrink)) / shrink
 
 
+cdef inline void take_student(const Work* work, Py_ssize_t i, words bits) noexcept nogil:
+    cdef vec x = work.out[i] * sine_of_turn(uniform(bits) - 0.5)
+    x = multiply_add(x, at(work.third, i), at(work.second, i))
+    # A tiny df overflows, and the nearest float64 stands for the draw.
+    work.out[i] = larger(smaller(x, DBL_MAX), -DBL_MAX)
+
+
 cdef void draw_student_t(Source* source, Given given, vec* out, int count) noexcept nogil:
     """One coordinate of a circular t in the plane (Bailey's polar method, with a true angle)."""
-    cdef vec[CHUNK] angles
-    cdef vec x
-    cdef int i
-    exponentials(source, out, count)
-    transform(student_radius, given, out, count)
-    uniforms(source, angles, count)
-    for i in range(count):
-        x = multiply_add(out[i] * sine_of_turn(angles[i] - 0.5), at(given[2], i), at(given[1], i))
-        # A tiny df overflows, and the nearest float64 stands for the draw.
-        out[i] = larger(smaller(x, DBL_MAX), -DBL_MAX)
+    from_exponentials(source, student_radius, given, out, count)
+    generate(source, work_on(out, NULL, NULL, given), take_student, NULL, NULL, count)
 
 
 register("laplace", draw_laplace)

@@ -1,57 +1,59 @@
-# Draws without replacement. Dealing turns uniform variates into 1 for a marked object and 0 for
-# another.
+# Draws without replacement. Dealing turns uniform variates, the tickets, into 1 for a marked object
+# and 0 for another.
 
 
-cdef struct Urn:
-    Py_ssize_t drawn
-    int64_t marked
+cdef struct Urns:
+    # A lane each.
+    vec objects
+    vec wanted  # how many of them the lowest tickets stand for
 
 
-cdef void deal_in_turn(
-    Urn* urn, Given given, Py_ssize_t n, double* out, Py_ssize_t count
-) noexcept nogil:
-    """Deal samples of n that lie one after another; `urn` carries one on to the next call."""
-    cdef Py_ssize_t i, stop, start = 0
-    cdef int64_t marked, hit
-    cdef double objects
-    while start < count:
-        if urn.drawn == 0:
-            urn.marked = <int64_t>scalars(given[1].values)[start & given[1].varies]
-        objects = scalars(given[0].values)[start & given[0].varies] - urn.drawn
-        marked = urn.marked
-        stop = min(count, start + n - urn.drawn)
-        for i in range(start, stop):
-            hit = <int64_t>(out[i] * objects) < marked
-            marked -= hit
-            objects -= 1.0
-            out[i] = hit
-        urn.marked = marked
-        urn.drawn += stop - start
-        if urn.drawn == n:
-            urn.drawn = 0
-        start = stop
+cdef inline vec deal_one(Urns* urns, vec ticket) noexcept nogil:
+    """Draw an object from each urn, and give 1 where it is not among the wanted."""
+    # Put this way, each draw waits for only two operations of the one before.
+    cdef vec fewer = urns.wanted - 1.0
+    urns.wanted = larger(smaller(urns.wanted, floor(ticket * urns.objects)), fewer)
+    urns.objects = urns.objects - 1.0
+    return urns.wanted - fewer
 
 
-cdef void deal_abreast(Given given, Py_ssize_t n, int groups, vec* out) noexcept nogil:
+cdef void deal_tile(vec population, vec marked, Py_ssize_t n, int groups, vec* out) noexcept nogil:
     """Deal samples that lie side by side, a lane each, in `n` rows of `groups` vectors."""
-    cdef vec objects, unmarked, misses, ticket, more
-    cdef Py_ssize_t row
-    cdef int group
+    cdef Urns urns
+    cdef Py_ssize_t row, group
     for group in range(groups):
-        objects = at(given[0], 0)
-        unmarked = objects - at(given[1], 0)
-        misses = vec(0.0)
+        urns.objects, urns.wanted = population, population - marked
         for row in range(n):
-            # A miss if the ticket is below the unmarked objects that are left. Put this way, each
-            # row waits for only two operations of the one before.
-            ticket = unmarked - floor(out[row * groups + group] * objects)
-            more = misses + 1.0
-            misses = smaller(larger(misses, ticket), more)
-            out[row * groups + group] = more - misses
-            objects = objects - 1.0
+            out[row * groups + group] = deal_one(&urns, out[row * groups + group])
 
 
-cdef void draw_tickets(Source* source, Given given, vec* out, int count) noexcept nogil:
+cdef void deal_rows(
+    vec population, vec marked, int lanes, Py_ssize_t n, double* out
+) noexcept nogil:
+    """Deal `lanes` samples that lie one after another."""
+    cdef vec[CHUNK] tickets
+    cdef Urns urns
+    cdef Py_ssize_t piece, i, count
+    urns.objects, urns.wanted = population, marked
+    for piece in range((n + CHUNK - 1) // CHUNK):
+        count = min(n - piece * CHUNK, <Py_ssize_t>CHUNK)
+        read_lanes(out + piece * CHUNK, n, lanes, count, tickets)
+        for i in range(count):
+            tickets[i] = 1.0 - deal_one(&urns, tickets[i])
+        write_lanes(tickets, 1, lanes, count, out + piece * CHUNK, n)
+
+
+cdef void deal_alone(double objects, int64_t marked, Py_ssize_t n, double* out) noexcept nogil:
+    """As `deal_rows`, for a sample that has none to share its vectors with."""
+    cdef Py_ssize_t i
+    cdef int64_t hit
+    for i in range(n):
+        hit = <int64_t>(out[i] * (objects - i)) < marked
+        marked -= hit
+        out[i] = hit
+
+
+cdef void draw_tickets(Source* source, Given _given, vec* out, int count) noexcept nogil:
     uniforms(source, out, count)
 
 

@@ -14,23 +14,28 @@ cdef inline vec cauchy_width(vec kappa) noexcept nogil:
     return sqrt(half / (half + kappa))
 
 
-cdef void attempt_von_mises(Source* source, Given given, vec* out, int count) noexcept nogil:
+cdef inline void take_tangent(const Work* work, Py_ssize_t i, words bits) noexcept nogil:
+    cdef vec turn = uniform(bits) - 0.5
+    cdef vec sine = at(work.first, i) * sine_of_turn(turn), cosine = cosine_of_turn(turn)
+    work.out[i] = sine / cosine
+    work.kept[i] = at(work.second, i) / multiply_add(sine, sine, cosine * cosine)
+
+
+cdef inline void judge_height(const Work* work, Py_ssize_t i, words bits) noexcept nogil:
+    cdef vec height = work.kept[i]
+    flag(work.own, i, ~(uniform(bits) < height * quick_exp(larger(1.0 - height, -99.0))))
+
+
+cdef int attempt_von_mises(
+    Source* source, Given given, vec* out, int count, int* rejected
+) noexcept nogil:
     """Propose a Cauchy tangent; the ratio of the densities is h exp(1 - h) for its height h."""
-    cdef vec[CHUNK] chance, heights
-    cdef Parameter width = given[0], least = given[1]
-    cdef vec turn, square, sine, cosine
-    cdef int i
-    uniforms(source, out, count)
-    exponentials(source, chance, count)
-    for i in range(count):
-        turn = out[i] - 0.5
-        square = turn * turn
-        sine = at(width, i) * turn * polynomial(square, SINE_FIT, 8)
-        cosine = multiply_add(square, polynomial(square, COSINE_FIT, 8), 1.0)
-        out[i] = sine / cosine
-        heights[i] = at(least, i) / multiply_add(sine, sine, cosine * cosine)
-    for i in range(count):
-        out[i] = select(chance[i] + 1.0 > heights[i] + minus_log(heights[i]), out[i], NAN)
+    cdef vec[CHUNK] heights
+    cdef uint8_t[CHUNK] flags
+    cdef Work work = work_on(out, heights, flags, given)
+    generate(source, work, take_tangent, NULL, NULL, count)
+    generate(source, work, judge_height, NULL, NULL, count)
+    return list_flagged(flags, count, rejected)
 
 
 cdef inline vec angle_of(vec tangent, vec loc, vec _kappa, vec _c) noexcept nogil:
