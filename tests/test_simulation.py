@@ -14,26 +14,19 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from scipy import stats
+from support import models
 
 import fastmle as fm
 
+# The families with a summary, and the negative binomial.
 TRUTHS = {
-    "bernoulli": {"p": 0.3},
-    "binomial": {"trials": 12, "p": 0.4},
-    "geometric": {"p": 0.2},
-    "negative_binomial": {"shape": 2.5, "p": 0.4},
-    "poisson": {"rate": 3},
-    "normal": {"loc": -1, "scale": 2},
-    "lognormal": {"mu": 0.5, "sigma": 0.6},
-    "exponential": {"scale": 3},
-    "gamma": {"shape": 2.5, "scale": 3},
-    "beta": {"a": 2, "b": 1},
-    "pareto": {"shape": 6, "scale": 2},
-    "uniform": {"loc": 3, "scale": 2},
-    "hypergeometric": {"population": 600, "marked": 250},
-    "rayleigh": {"scale": 2},
-    "inverse_gaussian": {"mean": 2, "shape": 5},
-    "von_mises": {"loc": 0, "kappa": 3},
+    name: truth
+    for name, truth in models.TRUTHS.items()
+    if models.MODELS[name].summary or name == "negative_binomial"
+} | {
+    "beta": {"a": 2, "b": 1},  # the one case with an exact theory
+    "pareto": {"shape": 6, "scale": 2},  # with a fourth moment
+    "von_mises": {"loc": 0, "kappa": 3},  # whose estimates need no turning
 }
 NORMAL = {"family": "normal", "truth": {"loc": 1, "scale": 2}, "n": 10, "reps": 1000, "rng": 1}
 UNIFORM = {"family": "uniform", "truth": {"loc": 0, "scale": 3}, "known": ["loc"], "rng": 1}

@@ -7,41 +7,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
+from support import models
 
 import fastmle as fm
 from fastmle import Between, OneOf, Status
 
 pytestmark = pytest.mark.filterwarnings("ignore::fastmle.FitWarning")
 
-SMOOTH = {
-    "bernoulli": {"p": 0.3},
-    "binomial": {"trials": 7, "p": 0.3},
-    "geometric": {"p": 0.3},
-    "negative_binomial": {"shape": 2.0, "p": 0.3},
-    "poisson": {"rate": 3.0},
-    "normal": {"loc": 1.0, "scale": 2.0},
-    "lognormal": {"mu": 1.0, "sigma": 0.5},
-    "exponential": {"scale": 2.0},
-    "gamma": {"shape": 2.5, "scale": 2.0},
-    "beta": {"a": 2.0, "b": 3.0},
-    "inverse_gaussian": {"mean": 2.0, "shape": 5.0},
-    "rayleigh": {"scale": 2.0},
-    "von_mises": {"loc": 1.0, "kappa": 2.0},
-    "weibull": {"shape": 1.7, "scale": 2.0},
-    "gumbel": {"loc": 1.0, "scale": 2.0},
-    "logistic": {"loc": 1.0, "scale": 2.0},
-    "log_logistic": {"shape": 3.0, "scale": 2.0},
-    "gev": {"shape": 0.2, "loc": 1.0, "scale": 2.0},
-    "generalized_pareto": {"shape": 0.2, "scale": 2.0},
-    "cauchy": {"loc": 1.0, "scale": 2.0},
-    "student_t": {"df": 1.2, "loc": 1.0, "scale": 2.0},
-}
-TRUTHS = SMOOTH | {
-    "laplace": {"loc": 1.0, "scale": 2.0},
-    "pareto": {"shape": 3.0, "scale": 2.0},
-    "uniform": {"loc": 1.0, "scale": 2.0},
-    "hypergeometric": {"population": 400, "marked": 120},
-}
+# Tails so heavy that a censored sample still shows them.
+TRUTHS = models.TRUTHS | {"student_t": {"df": 1.2, "loc": 1.0, "scale": 2.0}}
+SMOOTH = [name for name in TRUTHS if name not in ("laplace", "pareto", "uniform", "hypergeometric")]
 
 
 def knowns(name):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import mpmath as mp
 import numpy as np
 
+import fastmle as fm
 from support import exact, exact_extremes, exact_symmetric
 
 TINY = 1e-305
@@ -392,3 +393,9 @@ MODELS = {
         summary=False,
     ),
 }
+
+# The typical parameters by name, with an urn small enough that its draws depend on each other.
+TRUTHS = {
+    name: dict(zip(fm.families[name].parameters, model.typical, strict=True))
+    for name, model in MODELS.items()
+} | {"hypergeometric": {"population": 600, "marked": 250}}
