@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from scipy import special
 
+from fastmle.reference._ascent import as_rows, average, per_row
 from fastmle.reference._order import cuts
 from fastmle.reference._sample import Estimates, Known, Sample, Values
 from fastmle.reference._solve import State, iterate, trigamma
@@ -13,12 +14,6 @@ from fastmle.reference._solve import State, iterate, trigamma
 _NAMES = ("df", "loc", "scale")
 # Samples up to this long get a start at every close group of values.
 _SHORT = 40
-
-
-def _mean(shares: Values, *factors: Values) -> Values:
-    if shares.shape[-1] == 1:
-        return np.einsum(",".join(["ij"] * len(factors)) + "->i", *factors) * shares[:, 0]
-    return np.einsum(",".join(["ij"] * (len(factors) + 1)) + "->i", shares, *factors)
 
 
 def _df_slope(df: Values) -> Values:
@@ -37,7 +32,7 @@ def _step(
     square = u * u
     p = 1 / (1 + square)
     up = u * p
-    mean = partial(_mean, shares)
+    mean = partial(average, shares)
     m_up, m_q, m_pq, m_upp = mean(up), mean(u, up), mean(up, up), mean(up, p)
     on_loc, on_scale = "loc" not in known, "scale" not in known
     a = power * (1 - m_q - 2 * m_pq) if on_loc else 1.0
@@ -79,7 +74,7 @@ def _loglik(x: Values, shares: Values, *params: Values) -> Values:
     df, loc, scale = params
     width = scale * np.sqrt(df)
     logs = np.log1p(np.square((x - loc[:, None]) / width[:, None]))
-    value = -special.betaln(df / 2, 0.5) - np.log(width) - (df + 1) / 2 * _mean(shares, logs)
+    value = -special.betaln(df / 2, 0.5) - np.log(width) - (df + 1) / 2 * average(shares, logs)
     return np.nan_to_num(value, nan=-np.inf)
 
 
@@ -147,7 +142,7 @@ def estimate(sample: Sample, method: str, known: Known) -> Estimates:
     shape, n = sample.shape, sample.x.shape[-1]
 
     def flat(*values: Values) -> Values:
-        return np.array([np.broadcast_to(value, shape).ravel() for value in values], np.float64)
+        return np.array([per_row(sample, value) for value in values], np.float64)
 
     low, high = cuts(sample, [0.25, 0.5, 0.75])
     edge, height = _edge(sample, known, low[1], high[1])
@@ -156,10 +151,7 @@ def estimate(sample: Sample, method: str, known: Known) -> Estimates:
 
     # Measured from the start, so that a large offset costs no digits.
     origin = known.get("loc", (low[1] + high[1]) / 2)
-    x = np.broadcast_to(sample.x - origin[..., None], (*shape, n)).reshape(-1, n)
-    shares = np.full((len(x), 1), 1 / n)
-    if sample.weights is not None:
-        shares = (sample.weights / sample.n[..., None]).reshape(-1, n)
+    x, shares = as_rows(sample.of(sample.x - origin[..., None]))
     spread = (abs(high[2] - origin) + abs(low[0] - origin)) / 2
     fixed = flat(known.get("df", 3), 0, known.get("scale", spread))
     if (tied := fixed[2] == 0).any():
