@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .containers import adapter_for
+from .memory import require_memory
 
 Floats: TypeAlias = Any
 """A np.float64 for one sample, a float64 array for a batch."""
@@ -63,6 +64,7 @@ def _from_objects(array: NDArray[Any], name: str) -> NDArray[np.float64]:
 def float_array(data: object, name: str) -> NDArray[np.float64]:
     """Return a float64 copy of `data`, with NaN where it is masked."""
     array, mask = real_array(data, name)
+    require_memory(8 * array.size, name)
     copy = array.astype(np.float64)
     if mask is not None:
         copy[mask] = np.nan

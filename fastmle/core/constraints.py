@@ -1,42 +1,68 @@
 """What the caller says about parameters: known values, finite sets and ranges."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from math import prod
+from operator import length_hint
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .arrays import CHUNK, float_array, real_array
+from .arrays import CHUNK, float_array, freeze, real_array
 from .domain import Domain, show
 from .layout import Grid, Samples
 from .memory import require_memory
 
 
+def _as_numbers(values: Iterable[float]) -> NDArray[np.float64]:
+    """Read values a few at a time, as a range or a generator can hold more than memory does."""
+    if isinstance(values, np.ndarray) or not np.iterable(values):
+        return float_array(values, "OneOf")
+    try:
+        count = length_hint(values)
+    except OverflowError:
+        count = sys.maxsize
+    items, parts = iter(values), list[NDArray[np.float64]]()
+    while not parts or len(parts[-1]) == CHUNK:
+        require_memory(24 * max(count, CHUNK * len(parts)), "OneOf")
+        parts.append(float_array(list(islice(items, CHUNK)), "OneOf"))
+    return np.concatenate(parts)
+
+
 class OneOf:
     """A parameter that is one of finitely many values, such as `p=OneOf([0.5, 1.0])`."""
 
-    __slots__ = ("_values",)
+    __slots__ = ("array",)
+
+    array: NDArray[np.float64]
+    """`values` as a read-only array."""
 
     def __init__(self, values: Iterable[float]) -> None:
-        array = float_array(list(values) if np.iterable(values) else values, "OneOf")
+        array = _as_numbers(values)
         if array.ndim != 1 or not array.size:
             raise ValueError("OneOf needs a flat list of at least one value")
         if np.isnan(array).any():
             raise ValueError("OneOf cannot hold NaN")
-        self._values: tuple[float, ...] = tuple(sorted(set(array.tolist())))
+        array.sort()
+        self.array = array[np.append(True, array[1:] != array[:-1])]
+        freeze(self.array)
 
     @property
     def values(self) -> tuple[float, ...]:
         """The distinct values, in rising order."""
-        return self._values
+        return tuple(self.array.tolist())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, OneOf) and self.values == other.values
+        return isinstance(other, OneOf) and np.array_equal(self.array, other.array)
 
     def __hash__(self) -> int:
         return hash(self.values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OneOf, (self.array,)
 
     def __repr__(self) -> str:
         return f"OneOf({list(self.values)})"
@@ -136,7 +162,7 @@ class Constraints:
         self._names, self.given, self._per_value = tuple(domains), given, per_value
         for name, value in given.items():
             if isinstance(value, OneOf):
-                self.sets[name] = check_parameter(name, value.values, domains[name])
+                self.sets[name] = check_parameter(name, value.array, domains[name])
             elif isinstance(value, Between):
                 self.ranges[name] = value.within(name, domains[name])
             else:

@@ -12,6 +12,7 @@ from ..kernels import engine
 from .arrays import Floats, real_array, unwrap
 from .censored import Censored, interval
 from .lineup import Lineup
+from .memory import require_memory
 from .observations import Observations
 from .options import Options
 from .threads import Task, spread
@@ -43,12 +44,16 @@ class Grid:
         self.shape = shape
         self.count = prod(shape)
         self._order = list(range(len(shape)) if order is None else order)
+        self._allocated = 0
 
     def allocate(
         self, dtype: DTypeLike = np.float64, *, zeros: bool = False, leading: tuple[int, ...] = ()
     ) -> NDArray[Any]:
         """Return results that are flat in the kernels' order of samples, after `leading` axes."""
         sizes = [*leading, *[self.shape[axis] for axis in self._order]]
+        # The system grants each array on its own, and kills the process once they are all filled.
+        self._allocated += prod(sizes) * np.dtype(dtype).itemsize
+        require_memory(self._allocated, "the result")
         array = np.zeros(sizes, dtype) if zeros else np.empty(sizes, dtype)
         if len(self.shape) < 2:
             return array

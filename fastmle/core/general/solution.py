@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..functions import Array
+from ..memory import require_memory
 from ..status import Status
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -60,6 +61,8 @@ class Solution(NamedTuple):
     def at(cls, params: Array, loglik: Any, status: Any, limit: Any = 0.0) -> "Solution":
         """Return a solution of its own arrays, with one maximizer for each sample."""
         count = params.shape[1]
+        # A search holds the best so far beside another.
+        require_memory(16 * params.size * (len(params) + 4), "searching for so many estimates")
         members = np.full(count, loglik), np.full(count, status, np.int8), np.full(count, limit)
         information, rival = np.full((len(params), *params.shape), np.nan), np.full(count, -np.inf)
         return cls(params.copy(), *members, params.copy(), params.copy(), information, rival)
@@ -67,7 +70,7 @@ class Solution(NamedTuple):
     @classmethod
     def none(cls, shape: tuple[int, ...]) -> "Solution":
         """Return the solution that any other improves on."""
-        return cls.at(np.full(shape, np.nan), -np.inf, Status.INVALID)
+        return cls.at(np.broadcast_to(np.nan, shape), -np.inf, Status.INVALID)
 
     @property
     def usable(self) -> Mask:
