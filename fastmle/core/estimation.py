@@ -1,6 +1,7 @@
 """One call, from checked input to result arrays."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from .options import Errors, Options
 from .registry import as_family
 from .restriction import Restriction, has_range
 from .results import Results
+from .slabs import in_slabs
 from .status import Status, warn_of_trouble
 from .uncertainty.records import Evidence
 
@@ -184,7 +186,9 @@ def estimate_from_data(
         model.check_known(method, given)
         model.check_incomplete(method)
     if has_range(given) or (incomplete and model.incomplete_kernel is None):
-        return _fit_generally(Restriction(as_family(model.name), method, given), x, options, warns)
+        restriction = Restriction(as_family(model.name), method, given)
+        fit = partial(_fit_generally, warns=warns)
+        return in_slabs(fit, restriction, x, options, loglik=loglik)
     estimation, samples, data = start_job(
         model, x, method, given, options, loglik=loglik, count=count
     )
