@@ -13,12 +13,13 @@ from ...kernels import engine
 from ..functions import Array, Functions, Law
 from ..groups import GroupedSamples
 from ..layout import Samples
+from ..memory import require_memory
 from ..observations import Observations
 from ..threads import spread
 from .extent import Extent, extent_of, thresholds_of
 from .pointwise import Formulas
 from .solution import Box
-from .terms import Index, Kind, Part, Piece, Terms, joined, runs, split
+from .terms import Index, Kind, Piece, Store, Terms, runs, split
 
 if TYPE_CHECKING:
     from ..family import Family
@@ -92,26 +93,28 @@ class Objective:
         """The threads that a search may use."""
         self.n = np.zeros(self.count)
         """Each sample's total weight: 0 if it is empty, NaN if it is invalid."""
-        parts: dict[tuple[Kind, bool], list[Part]] = defaultdict(list)
-        counts: dict[tuple[Kind, bool], Index] = defaultdict(lambda: np.zeros(self.count, np.intp))
+        require_memory(8 * int(self.lengths.sum()), "a copy of the values to fit")
+        stores: dict[tuple[Kind, bool], Store] = defaultdict(lambda: Store(self.count))
         with np.errstate(all="ignore"):
             for rows, seen in _blocks(samples, start, stop):
                 bad = seen.impossible(family.support)
                 np.add.at(self.n, rows, np.where(bad.any(axis=1), np.nan, seen.weights.sum(axis=1)))
                 counted = (seen.weights > 0) & ~bad
                 for key, part in split(seen, counted, family.support, bool(family.per_value)):
-                    np.add.at(counts[key], rows, np.bincount(part.owners, minlength=len(bad)))
-                    parts[key].append(part.compact())
+                    stores[key].add(part, rows)
         self.n[self.n == np.inf] = np.nan
-        self.terms = [joined(*key, parts.pop(key), counts[key]) for key in sorted(parts)]
+        self.terms = [stores[key].terms(*key) for key in sorted(stores)]
+
+    def _stretches(self) -> list[Terms]:
+        return [stretch for terms in self.terms for stretch in terms.stretches()]
 
     @cached_property
     def extent(self) -> Extent:
-        return extent_of(self.terms, self.count)
+        return extent_of(self._stretches(), self.count)
 
     @cached_property
     def thresholds(self) -> Array:
-        return thresholds_of(self.terms, self.count, self.family.support)
+        return thresholds_of(self._stretches(), self.count, self.family.support)
 
     def under(self, family: "Family[Any]", functions: Functions | None = None) -> "Objective":
         """Return the same data's objective under another family of the same support."""

@@ -1,5 +1,6 @@
 """A batch of samples as the terms of their log-likelihoods, sorted by kind."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -47,6 +48,14 @@ class Terms(NamedTuple):
     weights: Array | None
     trials: Array | None
 
+    def stretches(self) -> Iterator["Terms"]:
+        """Divide the bounds, for work that takes a few times their memory."""
+        size, ends = 16 * max(CHUNK, len(self.counts)), self.offsets + self.counts
+        for start in range(0, len(self.bounds[0]), size):
+            first, last = ((at - start).clip(0, size) for at in (self.offsets, ends))
+            bounds = tuple([bound[start : start + size] for bound in self.bounds])
+            yield Terms(self.kind, self.truncation, last - first, first, bounds, None, None)
+
     def pieces(self, rows: Index) -> Iterator[Piece]:
         """Divide the terms of these samples. Where a run is cut depends on its sample alone."""
         counts = self.counts[rows]
@@ -67,12 +76,6 @@ class Part(NamedTuple):
     bounds: tuple[Array, ...]
     weights: Array
     trials: Array | None
-
-    def compact(self) -> "Part":
-        """Return the part without what `joined` can do without."""
-        plain = (self.weights == 1).all()
-        weights = np.broadcast_to(1.0, self.weights.shape) if plain else self.weights
-        return self._replace(owners=self.owners[:0].copy(), weights=weights)
 
 
 def _part(where: Any, bounds: Sequence[Array], seen: Observations, per_value: bool) -> Part:
@@ -111,11 +114,28 @@ def split(
                 yield (kind, truncation), _part(where, bounds, seen, per_value)
 
 
-def joined(kind: Kind, truncation: bool, parts: Sequence[Part], counts: Index) -> Terms:
-    """Return the terms of parts that are in the order of their samples."""
-    bounds = tuple(map(np.concatenate, zip(*[part.bounds for part in parts], strict=True)))
-    weighted = any((part.weights != 1).any() for part in parts)
-    weights = np.concatenate([part.weights for part in parts]) if weighted else None
-    listed = [part.trials for part in parts if part.trials is not None]
-    trials = np.concatenate(listed) if listed else None
-    return Terms(kind, truncation, counts, np.cumsum(counts) - counts, bounds, weights, trials)
+class Store:
+    """The terms of one kind as they are read, in buffers that grow without a second copy."""
+
+    def __init__(self, samples: int) -> None:
+        self._counts = np.zeros(samples, np.intp)
+        self._buffers: defaultdict[int | str, bytearray] = defaultdict(bytearray)
+
+    def add(self, part: Part, rows: Index) -> None:
+        """Append a part, whose rows are these samples. Parts come in the order of their samples."""
+        buffers = self._buffers
+        np.add.at(self._counts, rows, np.bincount(part.owners, minlength=len(rows)))
+        columns: dict[int | str, Array | None] = {"trials": part.trials}
+        if "weights" in buffers or (part.weights != 1).any():
+            if "weights" not in buffers:
+                buffers["weights"] = bytearray(np.float64(1).tobytes()) * (len(buffers[0]) // 8)
+            columns["weights"] = part.weights
+        for key, column in (*enumerate(part.bounds), *columns.items()):
+            if column is not None:
+                buffers[key] += column.astype(np.float64, copy=False).data
+
+    def terms(self, kind: Kind, truncation: bool) -> Terms:
+        arrays = {key: np.frombuffer(buffer) for key, buffer in self._buffers.items()}
+        weights, trials = arrays.pop("weights", None), arrays.pop("trials", None)
+        counts, bounds = self._counts, tuple([arrays[key] for key in range(len(arrays))])
+        return Terms(kind, truncation, counts, np.cumsum(counts) - counts, bounds, weights, trials)

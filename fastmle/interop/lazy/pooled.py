@@ -15,7 +15,7 @@ from ...core.fit import Fit
 from ...core.functions import Array
 from ...core.general.fitting import GeneralFit
 from ...core.general.objective import Objective, Surface
-from ...core.general.terms import Index, Kind, Part, Terms, joined
+from ...core.general.terms import Index, Kind, Part, Store, Terms
 from ...core.options import Options
 from ...core.restriction import Restriction
 from ...core.status import Status, one_warning
@@ -59,7 +59,10 @@ def _sketch(family: Family[Any], most: int, chunk: Chunk) -> tuple[Index, Array,
 
 def _by_sample(key: tuple[Kind, bool], parts: Sequence[Part], count: int) -> Terms:
     owners = np.concatenate([part.owners for part in parts])
-    terms = joined(*key, parts, np.bincount(owners, minlength=count))
+    store = Store(count)
+    for part in parts:
+        store.add(part, np.arange(count))
+    terms = store.terms(*key)
     order = np.argsort(owners, kind="stable")
     weights, trials = (None if a is None else a[order] for a in (terms.weights, terms.trials))
     bounds = tuple(bound[order] for bound in terms.bounds)
