@@ -1,4 +1,4 @@
-"""The caller's data is never copied whole, whatever its type and layout."""
+"""The caller's data is copied only by the calls that say so, and then once."""
 
 import tracemalloc
 
@@ -14,16 +14,25 @@ pytestmark = pytest.mark.once
 SHAPE = (200, 10_000)
 
 
+def peak_of(call, *arguments, **options):
+    tracemalloc.start()
+    try:
+        call(*arguments, **options)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 def assert_no_copy(call, x, returned=0, **options):
     """Even a mask of the data, at one byte a value, is too much."""
     call(x, **options)  # imports and the thread pool are no copy
-    tracemalloc.start()
-    try:
-        call(x, **options)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert peak - returned < x.size / 2
+    assert peak_of(call, x, **options) - returned < x.size / 2
+
+
+def bytes_for_each(call, size):
+    """How the peak grows with the size, which leaves out the room that any call takes."""
+    call(9)
+    return (peak_of(call, 2 * size) - peak_of(call, size)) / size
 
 
 @pytest.fixture(scope="module")
@@ -72,3 +81,24 @@ def test_trials_for_each_value(counts):
 
 def test_data_that_needs_care():
     assert_no_copy(fm.gamma.fit, np.resize(PLAIN["gamma"].draw(1001, (1e8, 1e200)), SHAPE))
+
+
+def test_between_holds_little_more_than_its_results(counts):
+    def call(count):
+        x = counts.reshape(-1, 4)[:count]
+        return fm.normal.estimate(x, loc=fm.Between(10, 30), workers=1)
+
+    assert bytes_for_each(call, 2**16) < 32
+
+
+def test_the_general_maximizer_copies_a_long_sample_once(counts):
+    def call(n):
+        x = counts.ravel()[:n]
+        return fm.rayleigh.estimate(fm.Censored.right(x, np.broadcast_to(x > 50, n)), workers=1)
+
+    assert bytes_for_each(call, 10**6) < 11
+
+
+def test_a_likelihood_on_a_grid_holds_little_more_than_its_result():
+    likelihood, scales = fm.normal.likelihood([1.0, 2.0, 4.0], workers=1), np.arange(1, 257)
+    assert bytes_for_each(lambda k: likelihood(loc=np.arange(k)[:, None], scale=scales), 256) < 3e3

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.censored import Data
+from ..core.censored import Censored, Data
 from ..core.constraints import Between, Constraint, OneOf, attach_trials
 from ..core.estimation import estimate_from_data
 from ..core.family import Family
@@ -17,12 +17,18 @@ from ..core.functions import Array
 from ..core.general.objective import Objective, Surface
 from ..core.general.terms import Index
 from ..core.groups import as_samples
+from ..core.memory import copy_in_steps, require_memory
 from ..core.options import Options
 from ..core.results import Results
 from ..core.status import Status
 from ..core.theory import RatioLaw
 from .gathering import gathered
 from .landscape import Coordinate, Landscape, Summit, link_for
+
+
+def _arrays_in(x: Data, options: Options) -> list[Array]:
+    parts = [x.values, x.partner] if isinstance(x, Censored) else [x]
+    return [part for part in (*parts, *options) if type(part) is np.ndarray]
 
 
 class FamilyLandscape(Landscape):
@@ -35,8 +41,11 @@ class FamilyLandscape(Landscape):
     ) -> None:
         self.family, self.title = family, family.name
         self.names, self.Params, self.domains = family.parameters, family.Params, family.domains
+        arrays = _arrays_in(x, options)
+        require_memory(sum(array.nbytes for array in arrays), "the likelihood's copy of the data")
         results = self._results(x, options, given)
-        self._x, self._options, self._given = deepcopy((x, options, dict(given)))
+        copies = {id(array): copy_in_steps(array) for array in arrays}
+        self._x, self._options, self._given = deepcopy((x, options, dict(given)), copies)
         self.samples = as_samples(self._x, self._options)
         if name := family.per_value:
             attach_trials(self.samples, name, self._given[name], family.domains[name])

@@ -38,6 +38,10 @@ def _matrix(samples: Samples, rows: Index, lengths: Index) -> tuple[Data, Option
             return np.broadcast_to(array.flat[0], shape)
         if ragged and isinstance(samples, GroupedSamples):
             return samples.pick(rows, np.minimum(np.arange(shape[1]), lengths - 1), array)
+        if len(rows) == 1 and not isinstance(samples, GroupedSamples):
+            # A long sample is read where it lies.
+            lined = array.transpose(*samples.kept, *samples.axes)
+            return lined[np.unravel_index(rows[0], samples.grid.shape)].reshape(shape)
         return np.broadcast_to(samples.rows(array, rows if np.ptp(rows) else rows[:1]), shape)
 
     seen, given = samples.observations(take), samples.options

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Floats, float_array, unwrap
+from ..core.arrays import CHUNK, Floats, float_array, unwrap
 from ..core.censored import Data
 from ..core.constraints import Between, Constraint, OneOf, check_range
 from ..core.domain import PROBABILITY, show
@@ -16,6 +17,7 @@ from ..core.fit import Fit
 from ..core.functions import Array
 from ..core.general.objective import Surface
 from ..core.general.terms import Index
+from ..core.memory import require_memory
 from ..core.model import suggest
 from ..core.options import Options
 from ..core.status import warn
@@ -26,6 +28,9 @@ from .induced import induced_ends, induced_profile, ratio_law_of
 from .intervals import parameter_ends
 from .landscape import Landscape
 from .targets import QuantileTarget, Target
+
+# What a profile holds for each of its points, at the least.
+_BYTES_A_CASE = 128
 
 Of: TypeAlias = str | Callable[[Any], Any]
 """A parameter's name, or a function of `Params`."""
@@ -98,23 +103,26 @@ class Likelihood:
 
     def __call__(self, /, **params: ArrayLike) -> Floats:
         """Return the log-likelihood at values of all the free parameters; with none, at the MLE."""
-        surface, shape = self._surface(params, [])
-        return _shaped(surface.value, shape)
+        return unwrap(self._evaluate(params, [], (), lambda surface: surface.value))
 
     def score(self, /, **params: ArrayLike) -> Any:
         """Return the gradient as `Params`: 0 for a known parameter, NaN for a discrete one."""
-        surface, shape = self._surface(params, self._land.movable)
-        with np.errstate(all="ignore"):
-            score = surface.score + self._undefined(surface)
-        return self._land.Params._make(_shaped(each, shape) for each in score)
+
+        def score(surface: Surface) -> Array:
+            return (surface.score + self._undefined(surface)).T
+
+        land = self._land
+        found = self._evaluate(params, land.movable, (len(land.names),), score)
+        return land.Params._make(np.moveaxis(found, -1, 0))
 
     def hessian(self, /, **params: ArrayLike) -> Array:
         """Return the second derivatives on two new last axes, filled in as `score` is."""
-        surface, shape = self._surface(params, self._land.movable)
-        with np.errstate(all="ignore"):
+
+        def hessian(surface: Surface) -> Array:
             gaps = self._undefined(surface)
-            hessian = surface.hessian + gaps + gaps[:, None]
-        return np.moveaxis(hessian, -1, 0).reshape(shape + hessian.shape[:2])
+            return np.moveaxis(surface.hessian + gaps + gaps[:, None], -1, 0)
+
+        return self._evaluate(params, self._land.movable, (len(self._land.names),) * 2, hessian)
 
     def maximize(self) -> Fit[Any]:
         """Return the maximum likelihood fit."""
@@ -225,23 +233,34 @@ class Likelihood:
             raise ValueError(f"{name} is known in this likelihood, so it cannot vary")
         return place
 
-    def _surface(
-        self, params: Mapping[str, ArrayLike], wanted: list[int]
-    ) -> tuple[Surface, tuple[int, ...]]:
+    def _evaluate(
+        self,
+        params: Mapping[str, ArrayLike],
+        wanted: list[int],
+        entries: tuple[int, ...],
+        read: Callable[[Surface], Array],
+    ) -> Array:
+        """Return what `read` takes from the surface: `entries` last, for a few points at a time."""
         land, places = self._land, [self._place(name) for name in params]
         if params and (missing := [name for name in self.free if name not in params]):
             raise TypeError(f"the likelihood needs a value for {' and '.join(missing)}")
-        rows, values, shape = _cases(land, params)
-        with np.errstate(all="ignore"):
-            points = np.empty((len(land.names), len(rows))) if params else land.top.params.copy()
+        samples, *values = _broadcast(land, params)
+        require_memory(8 * samples.size * prod(entries), "the result")
+        out = np.empty((samples.size, *entries))
+        for start in range(0, samples.size, CHUNK):
+            some = slice(start, start + CHUNK)
+            rows = samples.flat[some]
+            points = np.empty((len(land.names), len(rows))) if params else land.top.params[:, rows]
             for place, known in land.known.items():
                 points[place] = known[rows]
             for name, place, value in zip(params, places, values, strict=True):
-                domain = land.domains[name]
+                domain, points[place] = land.domains[name], value.flat[some]
                 # The open ends of a range are limits that a fit can give.
-                check_range(name, value[~np.isin(value, domain[:2])], domain, gaps=True)
-                points[place] = value
-            return land.surface(points, rows, wanted), shape
+                inner = points[place][~np.isin(points[place], domain[:2])]
+                check_range(name, inner, domain, gaps=True)
+            with np.errstate(all="ignore"):
+                out[some] = read(land.surface(points, rows, wanted))
+        return out.reshape(samples.shape + entries)
 
     def _undefined(self, surface: Surface) -> Array:
         """Return NaN for each parameter and point where there is no derivative, and else 0."""
@@ -293,21 +312,25 @@ class Quantile:
         return f"<{self.q} quantile of {self._land.title}: {self.value}>"
 
 
-def _cases(
-    land: Landscape, given: Mapping[str, ArrayLike]
-) -> tuple[Index, list[Array], tuple[int, ...]]:
-    """Broadcast arrays against the batch; return the samples and the values flat, and the shape."""
+def _broadcast(land: Landscape, given: Mapping[str, ArrayLike]) -> tuple[Any, ...]:
+    """Return the index of each sample and the given arrays, broadcast together."""
     arrays = {name: float_array(value, name) for name, value in given.items()}
     try:
-        rows, *values = np.broadcast_arrays(
-            np.arange(len(land.n)).reshape(land.shape), *arrays.values()
-        )
+        return np.broadcast_arrays(np.arange(len(land.n)).reshape(land.shape), *arrays.values())
     except ValueError:
         shapes = " and ".join(f"{name} of shape {array.shape}" for name, array in arrays.items())
         raise ValueError(
             f"{shapes} cannot be broadcast against the batch of shape {land.shape}; a grid needs "
             "an axis of its own, as in grid[:, None]"
         ) from None
+
+
+def _cases(
+    land: Landscape, given: Mapping[str, ArrayLike]
+) -> tuple[Index, list[Array], tuple[int, ...]]:
+    """Broadcast arrays against the batch; return the samples and the values flat, and the shape."""
+    rows, *values = _broadcast(land, given)
+    require_memory(_BYTES_A_CASE * rows.size, f"working on {rows.size:,} points at once")
     return rows.ravel(), [value.ravel() for value in values], rows.shape
 
 
