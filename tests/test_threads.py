@@ -1,11 +1,15 @@
 import multiprocessing
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from support.arrays import BLOCK
+from support.calls import CALLS, bits_of
 from support.cases import PLAIN, each_family
 from support.checks import allow_fit_warnings, bits
+from support.mixes import EFFORT
+from support.process import output_of
 
 import fastmle as fm
 
@@ -41,6 +45,14 @@ def test_the_first_bad_value_is_named_whatever_the_workers():
 
 
 def test_many_callers_at_once():
+    work = [(name, count) for count in (1, 9) for name in CALLS] * 2
+    want = {(name, count): bits_of(name, count, workers=1) for name, count in work}
+    with ThreadPoolExecutor(8) as callers:
+        got = list(callers.map(lambda each: bits_of(*each, workers=3), work))
+    assert got == [want[each] for each in work]
+
+
+def test_many_callers_that_share_long_samples_among_threads():
     case = PLAIN["gamma"]
     batches = [case.draw(shape) for shape in [(3000, 100), (2 * BLOCK + 1,), (50,), (9, 9)]] * 4
     with ThreadPoolExecutor(8) as callers:
@@ -48,15 +60,55 @@ def test_many_callers_at_once():
     assert list(map(bits, fits)) == [bits(case.fit(x, workers=1)) for x in batches]
 
 
-def threaded_fit():
-    return bits(fm.gamma.fit(PLAIN["gamma"].draw((3000, 100)), workers=2))
+FIRST_USE = """
+import sys, threading
+from concurrent.futures import ThreadPoolExecutor
+import fastmle as fm
+
+x = [0.5, 1.0, 1.5, 3.0, 2.0, 0.7]
+calls = [lambda name=name: getattr(fm, name) for name in fm.__all__ if name != "plot"] + [
+    lambda: fm.stats.median(x),
+    lambda: fm.gamma.fit(x).interval(),
+    lambda: fm.gamma.likelihood(x).interval("shape"),
+    lambda: fm.rayleigh.fit(x, truncated=(0.1, None)),
+    lambda: fm.normal.sample(3, loc=0, scale=1),
+    lambda: fm.bootstrap("weibull", x, reps=9),
+    lambda: fm.simulate("normal", {"loc": 0, "scale": 1}, n=5, reps=9),
+]
+start = threading.Barrier(len(calls))
+sys.setswitchinterval(1e-5)
+with ThreadPoolExecutor(len(calls)) as pool:
+    list(pool.map(lambda call: (start.wait(), call()), calls))
+print("all done")
+"""
+
+
+@pytest.mark.once
+def test_first_use_from_many_threads_at_once():
+    for _ in range(EFFORT):
+        assert "all done" in output_of("-c", FIRST_USE)
+
+
+def threaded_calls():
+    return [bits_of(name, 300, workers=2) for name in ("one sample", "many samples", "simulate")]
 
 
 @pytest.mark.once
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
-def test_use_after_fork():
-    before = threaded_fit()
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(threaded_fit).get(timeout=60) == before
-    assert threaded_fit() == before
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_use_in_a_child_process_that_starts_while_threads_are_busy(method):
+    want, finished = threaded_calls(), threading.Event()
+
+    def keep_busy():
+        while not finished.is_set():
+            assert threaded_calls() == want
+
+    with ThreadPoolExecutor(1) as background:
+        busy = background.submit(keep_busy)
+        try:
+            for _ in range(3 * EFFORT if method == "fork" else 1):
+                with multiprocessing.get_context(method).Pool(1) as pool:
+                    assert pool.apply_async(threaded_calls).get(timeout=120) == want
+        finally:
+            finished.set()
+    busy.result()
