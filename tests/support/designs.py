@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 import fastmle as fm
-from support.models import MODELS, TRUTHS
+from support.models import MODELS
 
 ORDERED = [name for name in MODELS if name not in ("hypergeometric", "von_mises")]
 KINDS = ["right", "left", "mixed", "truncated", "both"]
@@ -31,7 +31,7 @@ class Data(NamedTuple):
 
 
 def typical(name):
-    return dict(TRUTHS[name])
+    return dict(zip(fm.families[name].parameters, MODELS[name].typical, strict=True))
 
 
 def required(name):
