@@ -145,3 +145,8 @@ def test_data_that_are_not_real_numbers(x, errors):
 def test_durations_are_told_to_divide_by_a_unit():
     with pytest.raises(TypeError, match=r"(?i)divide"):
         fm.exponential.estimate(np.array([1, 2], "m8[s]"))
+
+
+def test_complex_objects_of_any_width_are_refused():
+    with pytest.raises(TypeError, match="not complex64"):
+        fm.stats.mean(np.array([1, np.complex64(2 + 1j)], object))

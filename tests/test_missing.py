@@ -91,3 +91,8 @@ def test_missing_trials_omit_their_value():
     assert (fit.n, fit.params.p) == (2, 0.5)
     with pytest.raises(ValueError, match="trials"):
         fm.binomial.fit([1, 1, 2, 3], trials=trials)
+
+
+def test_masks_in_nested_lists_are_found():
+    row = np.ma.array([1.0, 50, 3], mask=[0, 1, 0])
+    assert fm.stats.mean([[row, [2, 2, 2]], [[1, np.ma.masked, 3], row]]).tolist() == [[2, 2]] * 2

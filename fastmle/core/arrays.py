@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .containers import adapter_for
+from .containers import adapter_for, is_lazy
 from .memory import require_memory
 
 Floats: TypeAlias = Any
@@ -21,15 +21,18 @@ _ADVICE = {
     "M": "dates; subtract an origin and divide by a unit first",
     **dict.fromkeys("SUT", "text"),
 }
+_NOT_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelta64)
 
 
-def real_array(data: object, name: str) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
+def real_array(data: Any, name: str) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
     """Return `data` as an array of real numbers, uncopied if it is one, and its mask if any."""
     if adapter := adapter_for(data):
         data = adapter.numbers(data, name)
+        if adapter := adapter_for(data):  # what a DataArray holds, or else Dask's own array
+            data = data.compute() if is_lazy(data) else adapter.numbers(data, name)
     # NumPy imports its masked arrays on first use, so without that import there are none.
     if "numpy.ma" in sys.modules and isinstance(data, list | tuple) and _holds_masked(data):
-        data = np.ma.array(data)
+        data = _stack_masked(data)
     array = np.asarray(data)
     if array.dtype.kind == "O":
         array = _from_objects(array, name)
@@ -46,14 +49,24 @@ def real_array(data: object, name: str) -> tuple[NDArray[Any], NDArray[np.bool_]
 
 
 def _holds_masked(items: list[Any] | tuple[Any, ...]) -> bool:
-    return any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, items)))
+    kinds = set(map(type, items))
+    nested = (each for each in items if isinstance(each, list | tuple))
+    return any(issubclass(kind, np.ma.MaskedArray) for kind in kinds) or (
+        not kinds.isdisjoint({list, tuple}) and any(map(_holds_masked, nested))
+    )
+
+
+def _stack_masked(items: Any) -> Any:
+    """`np.ma.array` finds the masks of a list's own items only, and not those of nested lists."""
+    nested = isinstance(items, list | tuple) and _holds_masked(items)
+    return np.ma.stack([*map(_stack_masked, items)]) if nested else items
 
 
 def _from_objects(array: NDArray[Any], name: str) -> NDArray[np.float64]:
     """Convert Python numbers, with None as a missing value."""
-    # The conversion below would parse text, and count the days or seconds of a time.
+    # The conversion below would parse text, drop imaginary parts, and count a time's units.
     for kind in set(map(type, array.flat)):
-        if issubclass(kind, str | bytes | complex | np.datetime64 | np.timedelta64):
+        if issubclass(kind, _NOT_REAL):
             raise TypeError(f"{name} must hold real numbers, not {kind.__name__}")
     try:
         return array.astype(np.float64)
