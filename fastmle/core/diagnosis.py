@@ -17,6 +17,7 @@ from .layout import Samples
 from .model import Model
 from .observations import Observations
 from .origin import in_whole
+from .separate import SeparateSamples
 from .status import DataError
 
 MARK = "pass errors='mark' to flag such samples and go on"
@@ -124,6 +125,8 @@ def _cause(
     if isinstance(samples, GroupedSamples):
         error = explain(model, samples.alone(sample[0]), sample[1:], stated)
         return in_group(samples.groups[sample[0]], error)
+    if isinstance(samples, SeparateSamples):
+        samples = samples.alone(sample[0])
     known = {name: value for name, value in stated.items() if isinstance(value, float)}
     support = model.narrow(**known) if model.narrow else model.support
     culprit = _first_culprit(samples, sample, support)

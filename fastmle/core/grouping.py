@@ -26,7 +26,7 @@ class Groups:
         slots, left_out = seen[~missing], np.append(seen[missing], len(tally.labels))
         if options.nan_policy == "raise" and totals[left_out].any():
             _check_masked(tally, left_out, mask, shape)
-        self.tally = tally
+        self.by, self.shape, self.tally = options.by, shape, tally
         self.slots = slots[sort_order(tally.labels[slots])]
         self.labels = tally.labels[self.slots]
         freeze(self.labels)
@@ -43,6 +43,14 @@ class Groups:
         self.starts = starts[: len(sizes)]
         self._slot_starts = np.zeros_like(totals)
         self._slot_starts[order] = starts
+
+    @classmethod
+    def of(cls, shape: tuple[int, ...], options: Options) -> "Groups":
+        """Return the groups of a call, whose `by` may be groups that were counted before."""
+        by: object = options.by
+        if not isinstance(by, Groups):
+            return cls(shape, options)
+        return by if by.shape == shape else cls(shape, options._replace(by=by.by))
 
     def sort(self, data: engine.Data, out: NDArray[Any]) -> None:
         """Copy each sample to a row of `out`, group after group, and last what has no label."""

@@ -16,6 +16,7 @@ from .grouping import Groups
 from .layout import LONGEST_PANEL, PLAIN, Effort, Grid, Samples
 from .observations import Observations
 from .options import Options
+from .separate import Columns, SeparateSamples
 from .threads import Task, spread
 
 # From this many neighbouring samples on, a copy keeps them interleaved.
@@ -26,6 +27,8 @@ _SHARED_LENGTH = 1 << 17
 
 def as_samples(x: object, options: Options) -> Samples:
     """Divide the data of a call into samples, by its axes and by its labels if it has any."""
+    if type(x) is Columns:
+        return SeparateSamples(x, options)
     samples = Samples(x, options)
     return samples if options.by is None else GroupedSamples(samples)
 
@@ -60,7 +63,7 @@ class GroupedSamples(Samples):
     def __init__(self, whole: Samples) -> None:
         vars(self).update(vars(whole))
         self._whole = whole
-        self._groups = Groups(tuple([whole.shape[axis] for axis in whole.axes]), whole.options)
+        self._groups = Groups.of(tuple([whole.shape[axis] for axis in whole.axes]), whole.options)
         self.groups = self._groups.labels
         self.values = self._sorted(whole.values)
         self.weights = None if whole.weights is None else self._sorted(whole.weights)

@@ -17,6 +17,7 @@ include "maths/jet.pxi"
 
 include "data/source.pxi"
 include "data/watch.pxi"
+include "data/separate.pxi"
 include "data/sharing.pxi"
 include "data/convert.pxi"
 include "data/tiles.pxi"
