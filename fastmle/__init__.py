@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import interop as interop  # which gives the core its adapters
 from .core.config import get_include, show_config
 from .core.registry import families
 from .core.status import DataError, FitWarning, Status

@@ -306,6 +306,25 @@ def test_bad_arguments_raise_at_once(arguments, kind, words):
         lazily(fm.gamma.fit, da.from_array(X, 2), **arguments)
 
 
+def test_masks_outlast_broadcasting_and_computing():
+    flags = np.ma.array(WEIGHTS[0] == 0, mask=WEIGHTS[1] == 0)
+    x, masked = da.from_array(X, (2, 25)), np.ma.masked_greater(X, 9)
+    expected = fm.weibull.fit(fm.Censored.right(X, flags))
+    for given in (flags, da.from_array(flags, 25)):
+        assert_computes_to(fm.weibull.fit(fm.Censored.right(x, given)), expected, 1e-7)
+    held = fm.weibull.likelihood(fm.Censored.right(x, flags))
+    assert_same(held.maximize().params, expected.params, 1e-7)
+    assert_same(fm.stats.mean(X, weights=da.from_array(masked)), fm.stats.mean(X, weights=masked))
+    with pytest.raises(ValueError, match="trials cannot be masked"):
+        fm.binomial.fit(da.from_array(WEIGHTS[0], 25), trials=flags + 4).compute()
+
+
+def test_tokens_depend_on_what_is_computed():
+    fit, tokenize = fm.gamma.fit(da.from_array(X, 2)), dask.base.tokenize
+    means = [fit.derive("mean"), fit.derive("mean")]
+    assert tokenize(means[0]) == tokenize(means[1]) != tokenize(fit.derive("variance"))
+
+
 def test_unknown_and_empty_chunks():
     x = da.from_array(X[0], 7)
     assert_computes_to(lazily(fm.weibull.fit, x[x > 4]), fm.weibull.fit(X[0][X[0] > 4]))

@@ -3,6 +3,7 @@
 import datetime
 import pickle
 import tracemalloc
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from numpy.testing import assert_allclose
 from support.cases import PLAIN, each
 
 import fastmle as fm
+from fastmle.core import grouping
+from fastmle.interop import parts
 
 pytestmark = pytest.mark.once
 
@@ -74,16 +77,62 @@ def test_long_columns_are_not_copied_and_warn_once(table):
 
 
 @each_table
-@pytest.mark.parametrize("rows", [9_000, 20_000])
-def test_many_columns_on_threads(table, rows):
-    x = rng.random((250 if rows < 10_000 else 9, rows))
+@pytest.mark.parametrize("rows", [500, 2_500])
+@pytest.mark.parametrize("nulls", [False, True])
+def test_many_columns_on_threads(table, rows, nulls, monkeypatch):
+    monkeypatch.setattr(parts, "_PART_VALUES", 3 * rows)
+    x = rng.random((40, rows))
     x[4], loc = 0, np.linspace(0, 1, len(x)) * (np.arange(len(x)) != 4)
-    data = table({f"c{place}": column.copy() for place, column in enumerate(x)})
+    columns = {f"c{place}": column.copy() for place, column in enumerate(x)}
+    columns["c4"] = np.zeros(rows, np.int16)
+    if nulls:
+        columns["c9"], x[9, -1] = [*x[9, :-1].tolist(), None], np.nan
+    data, given = table(columns), {"workers": 2, "nan_policy": "omit"}
     with pytest.warns(fm.FitWarning, match=f"1 of {len(x)} "):
-        found = fm.normal.estimate(data, loc=loc, workers=2)
-    assert_allclose(found.scale, np.sqrt(((x.T - loc) ** 2).mean(0)))
+        found = fm.normal.estimate(data, loc=loc, **given)
+    assert_allclose(found.scale, np.sqrt(np.nanmean((x.T - loc) ** 2, 0)))
     with pytest.raises(fm.DataError, match=r"column 'c4', x\[0\] is 0"):
-        fm.gamma.estimate(data, workers=2)
+        fm.gamma.estimate(data, **given)
+
+
+@each(list(PLAIN.values()))
+def test_every_family_reads_columns_where_they_lie(case):
+    x = case.draw((3, 2100))
+    fit, expected = case.fit(pa.table(dict(zip("abc", x, strict=True)))), case.fit(x)
+    assert_allclose(fit.params, expected.params, rtol=1e-8)
+    assert_allclose(fit.loglik, expected.loglik, rtol=1e-10)
+
+
+@each_table
+@pytest.mark.parametrize("rows", [1_100, 140_000])
+def test_separate_columns_of_mixed_types_with_options(table, rows):
+    counts = rng.integers(1, 9, (5, rows))
+    columns = dict(
+        zip("abcde", map(np.astype, counts, ["i1", "f4", "u2", "f8", "i8"]), strict=True)
+    )
+    columns["d"][7] = np.nan
+    x, data = np.array(list(columns.values())).T, table(columns)
+    w, by = rng.random((rows, 5)), np.arange(rows) % 3
+    for function, given in [
+        (fm.gamma.estimate, {"weights": w, "shape": np.arange(1, 6)}),
+        (fm.gamma.estimate, {"weights": np.ma.masked_less(w[:, :1], 0.2)}),
+        (fm.gamma.estimate, {"weights": np.stack([w, 1 - w])}),
+        (fm.gamma.estimate, {"shape": fm.OneOf([1, 3])}),
+        (fm.gamma.estimate, {"shape": fm.Between(1, 2)}),
+        (fm.gamma.estimate, {"by": by}),
+        (fm.binomial.estimate, {"trials": np.arange(8, 13)}),
+        (fm.stats.quantile, {"q": [0.1, 0.6]}),
+    ]:
+        expected = function(x, axis=-2, nan_policy="omit", **given)
+        assert_allclose(function(data, nan_policy="omit", **given), expected, rtol=1e-10)
+    with pytest.raises(fm.DataError, match=r"column 'd', x\[7\] is NaN"):
+        fm.stats.median(data)
+
+
+def test_separate_columns_keep_large_integers():
+    x = 2**62 + rng.integers(0, 1000, (3, 3000))
+    found = fm.stats.order_statistics(pa.table(dict(zip("abc", x, strict=True))), [0, 17])
+    assert found.tolist() == np.sort(x).T[[0, 17]].tolist()
 
 
 @each_table
@@ -109,6 +158,9 @@ def test_bad_values_name_their_column(table):
         pd.Series([True, None, False, True], dtype="boolean"),
         pd.Series([1, None, 0, 1], dtype="int32[pyarrow]"),
         pd.Series([1, pd.NA, 0, 1], dtype=object),
+        pd.Series([True, None, 0.0, Decimal(1)]),
+        pa.array([1, None, 0, 1]).dictionary_encode(),
+        pa.array([7, 1, None, 0, 1]).slice(1),
         pl.Series([1, None, 0, 1], dtype=pl.Int8),
         pl.Series([True, None, False, True]),
         pa.array([1, None, 0, 1]),
@@ -141,6 +193,7 @@ def test_polars_integers_of_every_width(name):
         pl.Series([2**60 + 1, 2**60, None, 2**60 + 1]),
         pa.array(["b", "a", None, "b"]).dictionary_encode(),
         pa.chunked_array([["b", "a"], [None, "b"]]),
+        pl.Series([Decimal(2**60 + 1), Decimal(2**60), None, Decimal(2**60 + 1)]),
     ],
 )
 def test_kinds_of_labels(by):
@@ -199,10 +252,10 @@ def test_censored_columns_line_up_too():
 
 def test_labelled_summaries_merge_only_with_the_same_columns():
     frame = pd.DataFrame({**COLUMNS, "shop": SHOP})
-    parts = [fm.gamma.suffstats(part, by="shop") for part in (frame[:1], frame[1:])]
-    pd.testing.assert_frame_equal(sum(parts).fit().loglik, fm.gamma.fit(frame, by="shop").loglik)
+    nights = [fm.gamma.suffstats(part, by="shop") for part in (frame[:1], frame[1:])]
+    pd.testing.assert_frame_equal(sum(nights).fit().loglik, fm.gamma.fit(frame, by="shop").loglik)
     with pytest.raises(ValueError, match="different labels"):
-        parts[0] + fm.gamma.suffstats(frame[["b", "a", "c", "shop"]], by="shop")
+        nights[0] + fm.gamma.suffstats(frame[["b", "a", "c", "shop"]], by="shop")
 
 
 def test_errors_keep_the_labels():
@@ -221,3 +274,61 @@ def test_plain_results_become_tables():
     assert fm.gamma.estimate(X.T).to_frame().columns.tolist() == ["sample", "shape", "scale"]
     assert fm.normal.suffstats(X[:, 0], by=SHOP).to_frame()["group"].tolist() == ["east", "north"]
     assert fm.stats.moments(X.T).to_frame()["n"].tolist() == [40] * 3
+
+
+@each_table
+def test_labels_are_counted_once(table, monkeypatch):
+    calls, tally = [], grouping.tally_labels
+    monkeypatch.setattr(grouping, "tally_labels", lambda *a: calls.append(a) or tally(*a))
+    monkeypatch.setattr(parts, "_PART_VALUES", 40)
+    fm.gamma.estimate(table({**COLUMNS, "d": np.arange(1, 41), "shop": SHOP}), by="shop")
+    assert len(calls) == 1
+
+
+@each_table
+@pytest.mark.parametrize("name", ["*", "^a.*$", "column"])
+def test_any_name_can_label_the_groups(table, name):
+    fit = fm.gamma.fit(table({**COLUMNS, name: SHOP}), by=name)
+    assert_allclose(fit.params, fm.gamma.estimate(X, axis=0, by=SHOP))
+    assert as_dict(fit.to_frame())["column"] == list("abcabc")
+
+
+@each_table
+def test_other_tables_line_up_by_their_names(table):
+    data, reordered = table(COLUMNS), table({name: COLUMNS[name] for name in "cab"})
+    found = fm.gamma.fit(data).cdf(reordered)
+    assert_allclose(found, fm.gamma.fit(X, axis=0).cdf(X))
+    assert_allclose(fm.stats.mean(data, weights=reordered), np.average(X, 0, X))
+
+
+def test_a_table_given_by_keyword_is_still_a_table():
+    found = fm.bootstrap(family="normal", x=pd.DataFrame(COLUMNS), reps=5, rng=1)
+    assert found.stderr.loc.index.tolist() == list("abc")
+
+
+def test_arrow_zeros_are_one_group_and_its_scalars_are_numbers():
+    assert fm.stats.mean([1, 3, 5], by=pa.array([0.0, -0.0, 1])).tolist() == [2, 5]
+    assert fm.normal.estimate(pa.array([1, 5]), loc=pa.scalar(3)).scale == 2
+
+
+def test_an_empty_column_or_summary_changes_nothing():
+    frame = pd.DataFrame({"a": [1.0, 2], "b": [None, None]}, index=[0.5, 1.5])
+    assert fm.normal.fit(frame, nan_policy="omit").n.tolist() == [2, 0]
+    assert fm.stats.mean(frame[["a"]], axis=(-1,))[1.5] == 2
+    total = fm.normal.suffstats(frame["a"].iloc[:0]) + fm.normal.suffstats(frame[["a"]])
+    assert total.n.to_dict() == {"a": 2}
+
+
+@pytest.mark.parametrize(
+    ("x", "by", "words"),
+    [
+        (pd.DataFrame(COLUMNS).groupby("a"), None, "neither a Series"),
+        (pa.table(COLUMNS).to_reader(), None, "neither an array"),
+        (X[:, 0], pd.DataFrame(COLUMNS), "one column"),
+        ([1], pl.Series([{"a": 1}]), "plain label"),
+        ([1], pa.array([{"a": 1}]), "plain label"),
+    ],
+)
+def test_other_objects_of_these_libraries_are_refused(x, by, words):
+    with pytest.raises(TypeError, match=words):
+        fm.stats.mean(x, by=by)

@@ -94,3 +94,41 @@ def test_censored():
 def test_bad_arguments(arguments, error, words):
     with pytest.raises(error, match=words):
         fm.gamma.fit(RAIN, **arguments)
+
+
+def test_dimensions_as_xarray_takes_them():
+    for dim in ([], {"time"}, ("time", "lon")):
+        xr.testing.assert_allclose(fm.stats.mean(RAIN, dim=dim), RAIN.mean(dim))
+    assert_allclose(fm.stats.mean(RAIN.variable, dim="time"), X.mean(1))
+    stacked = RAIN.stack(cell=["lat", "lon"])
+    xr.testing.assert_allclose(fm.stats.mean(stacked, dim="time"), stacked.mean("time"))
+    found = fm.stats.mean(RAIN, dim=["time", "lon"], by="time.month")
+    assert_allclose(
+        found, RAIN.groupby("time.month").mean(["time", "lon"]).T.transpose(*found.dims)
+    )
+    with pytest.raises(ValueError, match="rename by"):
+        fm.stats.mean(RAIN, dim="time", by=RAIN.time.dt.month.rename("lat"))
+    with pytest.raises(ValueError, match="rename that of x"):
+        fm.stats.quantile(RAIN.rename(lat="quantile"), [0.1, 0.2, 0.3], dim="time")
+
+
+def test_labels_that_are_no_data_array_are_read_as_elsewhere():
+    x = xr.DataArray([1.0, 2, 4, 8], dims="t")
+    masked = np.ma.array([1, 1, 5, 2], mask=[0, 0, 1, 0])
+    assert fm.stats.mean(x, by=masked).values.tolist() == [1.5, 8]
+    assert fm.stats.mean(x, by=[2**63 + 1, 2**63, -1, -1]).values.tolist() == [6, 2, 1]
+
+
+def test_a_series_and_a_data_array_line_up():
+    x, w = RAIN[0, :, 0], RAIN[1, :, 1]
+    expected = pytest.approx(np.average(X[0, :, 0], weights=X[1, :, 1]))
+    assert fm.stats.mean(x, weights=w.to_series()[::-1]).item() == expected
+    assert fm.stats.mean(x.to_series(), weights=w[::-1]) == expected
+    assert fm.stats.mean(x, weights=pd.Series(w.values)).item() == expected
+
+
+def test_scalar_coordinates_give_way_to_dimensions():
+    assert fm.gamma.fit(RAIN[0, :, 0]).cdf(RAIN).lat.values.tolist() == [10, 20, 30]
+    fit = fm.gamma.fit(RAIN.assign_coords(quantile=0.5), dim="time")
+    assert fit.ppf([0.1, 0.2])["quantile"].values.tolist() == [0.1, 0.2]
+    assert fit.cdf(RAIN[0]).lat.values.tolist() == [10, 20, 30]

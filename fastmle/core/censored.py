@@ -70,19 +70,12 @@ class Censored:
         self.labelled_like = first if adapter else None
         if adapter:
             given = dict(zip(given, adapter.pair(first, second, list(given)), strict=True))
-        # Lazy data is checked block by block, when it is computed.
-        lazy = any(map(is_lazy, given.values()))
-        checked = [(data, None) if lazy else real_array(data, name) for name, data in given.items()]
-        arrays: Any
-        arrays, masks = zip(*checked, strict=True)
-        try:
-            self.values, self.partner, *self.masks = np.broadcast_arrays(
-                *arrays, *[mask for mask in masks if mask is not None]
-            )
-        except ValueError:
-            shapes = [f"{name} of shape {a.shape}" for name, a in zip(given, arrays, strict=True)]
-            raise ValueError(f"{' and '.join(shapes)} do not broadcast together") from None
         self.open_end = open_end
+        try:
+            self.values, self.partner, *self.masks = _broadcast(given)
+        except ValueError:
+            shapes = [f"{name} of shape {np.shape(each)}" for name, each in given.items()]
+            raise ValueError(f"{' and '.join(shapes)} do not broadcast together") from None
 
     def _first(self, wrong: Callable[[Any, Any], Any]) -> tuple[int, ...] | None:
         """Return the index of the first unmasked pair of value and partner that is wrong."""
@@ -164,6 +157,15 @@ def interval(values: Any, partner: Any, open_end: float) -> tuple[Any, Any]:
         return values, partner
     end = np.where(partner == 0, values, np.where(partner == partner, open_end, np.nan))
     return (values, end) if open_end > 0 else (end, values)
+
+
+def _broadcast(given: dict[str, Any]) -> Any:
+    """Return the arrays and then any masks, all of one shape."""
+    if lazy := list(filter(is_lazy, given.values())):
+        # These keep their masks, and are checked block by block when they are computed.
+        return adapter_for(lazy[0]).broadcast(given)
+    arrays, masks = zip(*[real_array(data, name) for name, data in given.items()], strict=True)
+    return np.broadcast_arrays(*arrays, *[mask for mask in masks if mask is not None])
 
 
 def _element(name: str, index: tuple[int, ...]) -> str:

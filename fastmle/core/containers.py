@@ -1,37 +1,39 @@
-"""Handing the arrays and tables of other libraries to their adapters in `fastmle.interop`.
+"""Handing the arrays and tables of other libraries to the adapters that are registered for them.
 
-An adapter is imported only when its library's data turns up. It offers
+An adapter is loaded only when its library's data turns up. It offers
 
 - `apply(call, x, arguments, joins)`: run `call(array, **arguments)` on plain data and label the
   result. `joins` says that results for parts of the batch can be joined.
 - `numbers(data, name)` and `codes(data)`: one argument as plain values, or as group labels.
 - `pair(first, second, names)`: two arguments as plain values, lined up like the first.
+- `restore(stored, groups)`: the labels that `to_dict` wrote, which can `attach` to a result.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, wraps
-from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from numpy import ndarray
 
-_ADAPTERS = {
-    "dask": "dask_data",
-    "pandas": "pandas_data",
-    "polars": "polars_data",
-    "pyarrow": "arrow_data",
-    "xarray": "xarray_data",
-}
-
 F = TypeVar("F", bound=Callable[..., Any])
+
+_loaders: dict[str, Callable[[str], Any]] = {}
+
+
+def register_adapters(libraries: Iterable[str], load: Callable[[str], Any]) -> None:
+    """Have `load(library)` give the adapter for the types of each of these top-level packages."""
+    _loaders.update(dict.fromkeys(libraries, load))
+
+
+def adapter_named(library: str) -> Any:
+    """Return the adapter for a library, or None."""
+    return _loaders[library](library) if library in _loaders else None
 
 
 @cache
 def _adapter_of(kind: type) -> Any:
-    for base in kind.__mro__:
-        if name := _ADAPTERS.get(base.__module__.partition(".")[0]):
-            return import_module(f"fastmle.interop.{name}").ADAPTER
-    return None
+    adapters = (adapter_named(base.__module__.partition(".")[0]) for base in kind.__mro__)
+    return next(filter(None, adapters), None)
 
 
 def adapter_for(data: object) -> Any:
@@ -57,12 +59,14 @@ def takes_containers(position: int = 0, *, joins: bool = False) -> Callable[[F],
     """Let a function take labelled data as its argument `x`, which stands at `position`."""
 
     def decorate(function: F) -> F:
+        names = function.__code__.co_varnames[: position + 1]
+
         @wraps(function)
         def dispatch(*args: Any, **arguments: Any) -> Any:
             if len(args) > position and type(args[position]) is ndarray:
                 return function(*args, **arguments)
-            if len(args) == position and "x" in arguments:
-                args = (*args, arguments.pop("x"))
+            while len(args) <= position and names[len(args)] in arguments:
+                args = (*args, arguments.pop(names[len(args)]))
             if len(args) <= position or not (adapter := adapter_for(args[position])):
                 return function(*args, **arguments)
             call = Call(dispatch, args[:position], args[position + 1 :])

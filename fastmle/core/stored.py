@@ -1,6 +1,7 @@
 """The stored form of sufficient statistics. Whatever a release has written must keep opening."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from math import prod
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 
+from .containers import adapter_named
 from .registry import as_family
 from .stored_labels import decode_labels, encode_labels
 
@@ -59,7 +61,7 @@ def decode(
             f"these statistics have format version {stored.get('version')!r}, and this release "
             f"of fastmle reads versions {VERSION} and {GROUPED_VERSION}"
         )
-    try:
+    with _refusing_damage():
         family = as_family(stored["family"])
         shape = tuple(stored["shape"])
         fields = {name: _field(name, values, shape) for name, values in stored["fields"].items()}
@@ -68,10 +70,25 @@ def decode(
         if groups is not None and groups.shape != shape[:1]:
             raise ValueError(f"there are {len(groups)} labels for the shape {shape}")
         axes = _axes(stored.get("axes", [-1]), len(shape))
-    except (KeyError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
+    return family, fields, groups, axes
+
+
+def with_labels(summary: Any, stored: Mapping[str, Any]) -> Any:
+    """Return statistics with the labels of columns or coordinates that were stored beside them."""
+    if "labels" not in stored:
+        return summary
+    with _refusing_damage():
+        labels = stored["labels"]
+        return adapter_named(labels["library"]).restore(labels, summary.groups).attach(summary)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise ValueError(f"the stored statistics are damaged: {cause}") from None
-    return family, fields, groups, axes
 
 
 def _axes(axes: list[int], batch_ndim: int) -> tuple[int, ...]:

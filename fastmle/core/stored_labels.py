@@ -67,13 +67,19 @@ def encode_labels(labels: NDArray[Any]) -> dict[str, Any]:
     return {"dtype": name, "labels": [*map(_write, _items(labels))]}
 
 
-def decode_labels(stored: Mapping[str, Any]) -> NDArray[Any]:
-    """Return the labels, or raise if they are not distinct and sorted."""
+def read_labels(stored: Mapping[str, Any]) -> NDArray[Any]:
+    """Return what `encode_labels` was given."""
     name, items = stored["dtype"], [*map(_read, stored["labels"])]
     dtype = np.dtype(name if isinstance(name, str) else [tuple(field) for field in name])
     labels = np.fromiter(items, dtype, len(items))
     if _items(labels) != items:
         raise ValueError(f"the labels are not of the type {dtype}")
+    return labels
+
+
+def decode_labels(stored: Mapping[str, Any]) -> NDArray[Any]:
+    """Return the labels of groups, or raise if they are not distinct and sorted."""
+    labels = read_labels(stored)
     if is_missing(labels).any() or not np.array_equal(np.unique(labels), labels):
         raise ValueError("the labels are not distinct and sorted")
     return labels

@@ -25,7 +25,7 @@ from .options import Errors, Options
 from .restriction import Restriction, has_range
 from .results import Results
 from .status import Status
-from .stored import Fields, decode, encode
+from .stored import Fields, decode, encode, with_labels
 from .tables import Tabular
 from .threads import spread
 
@@ -224,7 +224,8 @@ class Suffstats(Tabular, Generic[P]):
                 f"these are not statistics of {family.name}: they have the fields "
                 f"{sorted(fields)}, not {sorted(expected)}"
             )
-        return cls(family, fields, groups, axes)
+        summary: Suffstats[Any] = with_labels(cls(family, fields, groups, axes), stored)
+        return summary
 
     def __repr__(self) -> str:
         size = f"shape {self.shape}" if self.shape else f"n={self.n:.15g}"

@@ -1,11 +1,12 @@
 """The arguments of a call, as every adapter has to see them."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ..core.containers import adapter_for
+from ..core.constraints import Between, OneOf
 from ..core.grouping import Groups
 from ..core.options import Options
 from ..core.registry import families
@@ -13,7 +14,13 @@ from ..core.tables import Keys
 
 Convert = Callable[[Any, str], Any]
 
-_PARAMETERS = {name for family in families.values() for name in family.parameters}
+_NEVER_ARRAYS = (type(None), str, int, float, OneOf, Between)
+_LEVELS = {"quantile": ("q", "quantile"), "order_statistics": ("kth", "kth")}
+
+
+@cache
+def _parameters() -> set[str]:
+    return {name for family in families.values() for name in family.parameters}
 
 
 def map_arguments(
@@ -22,36 +29,32 @@ def map_arguments(
     """Convert the arguments that go with each value, and the parameters known for each sample."""
     converted = dict(arguments)
     for name, value in arguments.items():
-        if value is None or type(value).__module__.startswith("fastmle."):
+        if isinstance(value, _NEVER_ARRAYS):
             continue
         if name == "weights":
             converted[name] = by_value(value, name)
         elif name == "truncated" and isinstance(value, tuple | list):
             converted[name] = tuple(end if end is None else by_value(end, name) for end in value)
-        elif name in _PARAMETERS:
+        elif name not in Options._fields and name in _parameters():
             converted[name] = by_sample(value, name)
     return converted
 
 
-def group_labels(by: Any) -> Any:
-    """Return `by` coded once, for all the calls that will read it."""
-    adapter = adapter_for(by)
-    return adapter.codes(by) if adapter else by
+def options_in(arguments: Mapping[str, Any]) -> Options:
+    return Options(**{name: arguments[name] for name in Options._fields if name in arguments})
 
 
-def result_groups(result: Any, by: Any, arguments: Mapping[str, Any]) -> Any:
-    """Return the sorted labels of the groups, from the result if it has kept them."""
-    groups = getattr(result, "groups", None)
-    if groups is None:
-        options = Options(nan_policy="omit", workers=arguments.get("workers"), by=by)
-        groups = Groups(np.shape(getattr(by, "codes", by)), options).labels
-    return groups
+def count_groups(by: Any, shape: tuple[int, ...], arguments: Mapping[str, Any]) -> Groups:
+    """Return the groups of a call. Passed on as `by`, they are not counted again."""
+    options = options_in(arguments)._replace(by=by)
+    options.check()
+    return Groups.of(shape, options)
 
 
 def quantile_axes(call: Any, arguments: Mapping[str, Any]) -> Keys:
     """Return the labels of the axis that a list of quantiles or ranks puts first."""
-    name = {"quantile": "q", "order_statistics": "kth"}.get(call.function.__name__)
-    if name is None:
+    if call.function.__name__ not in _LEVELS:
         return {}
-    levels = np.asarray(call.after[0] if call.after else arguments[name])
-    return {"quantile" if name == "q" else name: levels} if levels.ndim == 1 else {}
+    argument, axis = _LEVELS[call.function.__name__]
+    levels = np.asarray(call.after[0] if call.after else arguments[argument])
+    return {axis: levels} if levels.ndim == 1 else {}

@@ -8,18 +8,21 @@ from typing import Any
 import dask
 import dask.array as da
 import numpy as np
+from dask.array.core import broadcast_shapes
 from dask.base import compute
 from dask.utils import parse_bytes
 
+from ..core.censored import Censored
 from ..core.containers import Call
 from ..core.family import Family
 from ..core.suffstats import Suffstats, summarize, without_total
 from ..core.tables import Keys, positions
 from ..stats import order, sums
-from .lazy.division import Division, options_in
+from .arguments import options_in
+from .lazy.division import Division
 from .lazy.functions import evaluate_family, evaluate_fit
 from .lazy.large import Driver, driver_for
-from .lazy.operands import Blocks, Form
+from .lazy.operands import Blocks, Form, as_array, broadcast, censored
 from .lazy.passes import Spread
 from .lazy.results import Batch, expose, quietly
 from .lazy.tasks import Index, Step, array_of, block
@@ -55,7 +58,7 @@ def _sum(*parts: Any) -> Any:
 
 
 def _last_sum(*parts: Any) -> Any:
-    return without_total(sum(parts))
+    return without_total(_sum(*parts))
 
 
 def _merged(model: Any, division: Division, label: str) -> Any:
@@ -199,15 +202,21 @@ class Dask:
     def pair(self, first: Any, second: Any, names: Sequence[str]) -> tuple[Any, Any]:
         return self.numbers(first, names[0]), second
 
+    def broadcast(self, given: dict[str, Any]) -> list[Any]:
+        """Return some arguments as Dask arrays of one shape."""
+        arrays = [da.asanyarray(as_array(value, name)) for name, value in given.items()]
+        shape = broadcast_shapes(*[array.shape for array in arrays])
+        return [broadcast(array, shape) for array in arrays]
+
     def keys_of(self, value: Any) -> Keys:
         return positions(value.shape)
 
     def apply(self, call: Call, x: Any, arguments: dict[str, Any], joins: bool) -> Any:
         name = call.function.__name__
-        values = self.numbers(x.values if hasattr(x, "partner") else x, "x")
+        values = self.numbers(x.values if isinstance(x, Censored) else x, "x")
         if name not in _LAZY_CALLS | _SELECTIONS:
             # The others hold the data, or return to it many times.
-            x = x.rearranged(da.Array.compute) if values is not x else x.compute()
+            x = x.compute() if values is x else censored(*compute(values, x.partner, x.open_end))
             return call(x, **compute(arguments)[0])
         owners = getattr(call.function, "__self__", None), *call.before
         family = next((each for each in owners if isinstance(each, Family)), None)

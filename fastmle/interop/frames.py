@@ -1,177 +1,226 @@
 """What pandas, Polars and Arrow share: a column is one sample, and a table one for each column."""
 
-import re
-from collections.abc import Callable, Sequence
-from contextvars import copy_context
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.containers import adapter_for, like
+from ..core.containers import Call, adapter_for, like
 from ..core.labels import Coded
 from ..core.options import LAST
-from ..core.status import DataError, one_warning
-from ..core.threads import check_workers, spread, usable_cpus
-from .arguments import group_labels, map_arguments, quantile_axes, result_groups
-from .joining import join
+from ..core.restriction import has_range
+from ..core.separate import SHORTEST_COLUMN, Columns
+from ..core.tables import Keys
+from .arguments import count_groups, map_arguments, quantile_axes
 from .labelled import Labels, label
+from .parts import call_in_parts, call_on_part
+from .stored import read_array, read_name
 
-# Columns that lie apart in memory are fitted where they are from this length on. For shorter ones
-# a call costs more than a copy, so they are copied together, this many values at a time.
-_LONG_COLUMN = 1 << 14
-_COPIED_VALUES = 1 << 18
-
-Part = tuple[slice, Callable[[], Any]]
+# Up to this many values, a table of short columns is copied whole by its own library.
+_SMALL_TABLE = 1 << 21
+_DOWN, _ACROSS = (0, -2, (0,), (-2,)), (1, -1, (1,), (-1,))
 
 
 class Frames:
     """The adapter for one library of tables. A subclass says how to read its columns."""
 
     library: str
+    short_column = 2 * SHORTEST_COLUMN
+    """Below this length, the library copies a column faster than it hands one over."""
 
     def names(self, data: Any) -> Any:
-        """Return the names of a table's columns, or None for a single column."""
+        """Return the names of a table's columns, or None for a column. Raise for anything else."""
         raise NotImplementedError
 
     def column(self, table: Any, place: int) -> Any:
         raise NotImplementedError
 
-    def without(self, table: Any, names: list[Any]) -> Any:
+    def select(self, table: Any, places: list[int]) -> Any:
         raise NotImplementedError
 
     def values(self, column: Any) -> NDArray[Any] | None:
         """Return a column's numbers with NaN for nulls, or None if it holds something else."""
         raise NotImplementedError
 
-    def codes(self, column: Any) -> Coded | NDArray[Any]:
-        """Return a column as group labels."""
+    def group_labels(self, column: Any) -> Coded | NDArray[Any]:
+        raise NotImplementedError
+
+    def matrix(self, table: Any, may_copy: bool) -> NDArray[Any] | None:
+        """Return a table of one type of number as a matrix, if the library has a call for that."""
+        raise NotImplementedError
+
+    def in_place(self, table: Any) -> list[NDArray[Any]] | None:
+        """Return the numbers of every column, if none has to be copied."""
         raise NotImplementedError
 
     def kind(self, column: Any) -> Any:
         return column.dtype
 
-    def view(self, table: Any) -> NDArray[Any] | None:
-        """Return a table as a matrix, if that needs no copy."""
-        return None
+    def without(self, table: Any, places: list[int]) -> Any:
+        return self.select(table, [i for i in range(table.shape[1]) if i not in places])
 
     def align(self, value: Any, data: Any, name: str) -> Any:
-        """Return an argument with a value for each row of the data, in the order of its rows."""
-        return value
+        """Return an argument with a value for each of the data's, in the same order."""
+        return by_names(value, self.names(data))
 
-    def align_known(self, value: Any, data: Any, groups: Callable[[], Any], name: str) -> Any:
-        """Return an argument with a value for each sample of a table or for each group."""
-        return value
+    def align_known(self, value: Any, keys: Keys, name: str) -> Any:
+        """Return an argument with a value for each sample, in the order of the keys."""
+        return by_names(value, keys.get("column"))
 
-    def labels(self, keys: dict[str, Any]) -> Labels:
-        labels = Labels(keys)
-        labels.library = self.library
-        return labels
+    def is_by_row(self, value: Any, data: Any) -> bool:
+        """Say whether an argument has a value for each row of the data."""
+        return adapter_for(value) is self and len(value) == len(data)
+
+    def labels(self, keys: Keys) -> Labels:
+        return TableLabels(keys, self.library)
+
+    def restore(self, stored: Mapping[str, Any], groups: Any) -> Labels:
+        """Return the labels that `Labels.store` wrote."""
+        keys = {
+            read_name(axis["name"]): self.read_key(axis["labels"]) if "labels" in axis else groups
+            for axis in stored["axes"]
+        }
+        return self.labels(keys)
+
+    def read_key(self, stored: Mapping[str, Any]) -> Any:
+        return read_array(stored).tolist()
 
     def row_labels(self, data: Any) -> Any:
         return np.arange(len(data))
 
+    def codes(self, by: Any) -> Coded | NDArray[Any]:
+        if self.names(by) is not None:
+            raise TypeError("by must be one column, not a table; combine its columns into one")
+        return self.group_labels(by)
+
     def numbers(self, data: Any, name: str) -> NDArray[Any]:
-        names = self.names(data)
-        if names is not None:
-            view = self.view(data)
-            return self._matrix(data, names, range(len(names))) if view is None else view
-        values = self.values(data)
-        if values is None:
-            raise TypeError(
-                f"{name} must hold real numbers, not {self.kind(data)}; divide a duration by a unit"
-            )
-        return values
-
-    def _matrix(self, table: Any, names: Sequence[Any], places: range) -> NDArray[Any]:
-        columns = [self.numbers(self.column(table, i), f"column {names[i]!r}") for i in places]
-        if not columns:
-            return np.empty((len(table), 0))
-        return columns[0][:, None] if len(columns) == 1 else np.array(columns).T
-
-    def _parts(self, x: Any, names: Sequence[Any], joins: bool) -> list[Part]:
-        """Return the columns as few matrices as their memory allows, each read when it is due."""
-        if like(x) is not x or not joins:
-            return [(slice(None), lambda: self._plain(x))]
-        if (view := self.view(x)) is not None:
-            return [(slice(None), lambda: view)]
-        width = 1 if len(x) >= _LONG_COLUMN else _COPIED_VALUES // max(len(x), 1)
-        parts = [slice(start, start + width) for start in range(0, max(len(names), 1), width)]
-        return [(part, partial(self._matrix, x, names, range(len(names))[part])) for part in parts]
+        if (names := self.names(data)) is None:
+            return self._real(data, name)
+        whole = self._whole(data, names)
+        return self._read(data, names, None, False, slice(None)) if whole is None else whole
 
     def pair(self, first: Any, second: Any, names: Sequence[str]) -> tuple[Any, Any]:
-        return self.numbers(first, names[0]), self._by_row(second, first, names[1])
+        return self.numbers(first, names[0]), self._by_row(first, second, names[1])
 
-    def _by_row(self, value: Any, data: Any, name: str) -> Any:
+    def apply(self, call: Call, x: Any, arguments: dict[str, Any], joins: bool) -> Any:
+        data = like(x)
+        if (names := self.names(data)) is None:
+            given, keys = self._line_up(data, arguments, arguments.get("by"), {})
+            result = call(self._real(x, "x") if x is data else x[...], **given)
+            return self._label(result, keys, call, given, 1)
+        by = arguments.get("by")
+        if x is data:
+            x, arguments = self._take_named(data, names, arguments)
+            data, names = x, names if x is data else self.names(x)
+        if (axis := arguments.get("axis", LAST)) is not LAST and axis not in _DOWN:
+            return self._apply_across(call, x, arguments)
+        given, keys = self._line_up(data, arguments, by, {"column": names})
+        given["axis"] = -2
+        if x is data and joins:
+            result = self._fit_columns(call, x, names, given)
+        else:
+            result = call_on_part(call, self._plain(x), names, given)
+        return self._label(result, keys, call, given, 2)
+
+    def _real(self, column: Any, name: str) -> NDArray[Any]:
+        values = self.values(column)
+        if values is None:
+            kind = str(self.kind(column))
+            is_duration = "duration" in kind.lower() or "timedelta" in kind
+            advice = "; divide by a unit first" if is_duration else ""
+            raise TypeError(f"{name} must hold real numbers, not {kind}{advice}")
+        return values
+
+    def _plain(self, x: Any) -> Any:
+        return self.numbers(x, "x") if like(x) is x else x[...]
+
+    def _whole(self, table: Any, names: Sequence[Any]) -> NDArray[Any] | None:
+        rows = len(table)
+        if not rows or not len(names):
+            return None
+        return self.matrix(table, rows < self.short_column and rows * len(names) <= _SMALL_TABLE)
+
+    def _read(
+        self, table: Any, names: Sequence[Any], in_place: Any, apart: bool, part: slice
+    ) -> Any:
+        """Return some columns as a matrix, which may leave them `apart` in memory."""
+        if in_place is None:
+            places = range(len(names))[part]
+            columns = [self._real(self.column(table, i), f"column {names[i]!r}") for i in places]
+        else:
+            columns = in_place[part]
+        if len(columns) < 2:
+            return columns[0][:, np.newaxis] if columns else np.empty((len(table), 0))
+        return Columns(columns) if apart else np.array(columns).T
+
+    def _fit_columns(
+        self, call: Call, table: Any, names: Sequence[Any], given: dict[str, Any]
+    ) -> Any:
+        if (whole := self._whole(table, names)) is not None:
+            return call_on_part(call, whole, names, given)
+        apart = len(table) >= SHORTEST_COLUMN and _only_kernels_read(given)
+        in_place = self.in_place(table)
+        read = partial(self._read, table, names, in_place, apart)
+        if apart and in_place:
+            return call_on_part(call, read(slice(None)), names, given)
+        return call_in_parts(call, read, names, len(table), given)
+
+    def _take_named(
+        self, table: Any, names: Sequence[Any], arguments: dict[str, Any]
+    ) -> tuple[Any, dict[str, Any]]:
+        """Move the columns that the arguments name from the table into the arguments."""
+        taken = {}
+        for option in ("by", "weights", "trials"):
+            name = arguments.get(option)
+            if isinstance(name, str) or (option == "by" and np.isscalar(name)):
+                places = [place for place, own in enumerate(names) if own == name]
+                if len(places) != 1:
+                    some = list(names[:20])
+                    raise ValueError(f"{option}={name!r} must name exactly one of {some}")
+                taken[option] = places[0]
+        if not taken:
+            return table, arguments
+        columns = {option: self.column(table, place) for option, place in taken.items()}
+        return self.without(table, [*taken.values()]), arguments | columns
+
+    def _by_row(self, data: Any, value: Any, name: str) -> Any:
         value = self.align(value, data, name)
         if adapter := adapter_for(value):
             value = adapter.numbers(value, name)
         is_table = self.names(data) is not None
         return np.asanyarray(value)[:, None] if is_table and np.ndim(value) == 1 else value
 
-    def _take_named(self, table: Any, arguments: dict[str, Any]) -> Any:
-        """Put columns in place of their names among the arguments; return the rest of the table."""
-        taken = []
-        for option in ("by", "weights", "trials"):
-            name = arguments.get(option)
-            if isinstance(name, str) or (option == "by" and np.isscalar(name)):
-                names = list(self.names(table))
-                if names.count(name) != 1:
-                    raise ValueError(f"{option}={name!r} must name exactly one of {names[:20]}")
-                arguments[option] = self.column(table, names.index(name))
-                taken.append(name)
-        return self.without(table, taken) if taken else table
-
-    def apply(
-        self, call: Callable[..., Any], x: Any, arguments: dict[str, Any], joins: bool
-    ) -> Any:
-        data, given = like(x), dict(arguments)
-        by_name = given.get("by") if isinstance(given.get("by"), str) else None
-        if x is data and self.names(data) is not None:
-            x = data = self._take_named(data, given)
-        names = self.names(data)
-        axis = given.get("axis", LAST)
-        by_column = names is not None and (axis is LAST or axis in (0, -2, (0,)))
-        if names is not None and not by_column:
-            return self._apply_across(call, x, given)
-
-        keys: dict[str, Any] = {}
-        if (by := given.get("by")) is not None:
-            by_name = by_name or getattr(by, "name", None) or "group"
-            given["by"] = by = group_labels(self.align(by, data, "by"))
-
-        def groups() -> Any:
-            return None if by is None else result_groups(None, by, given)
+    def _line_up(
+        self, data: Any, arguments: dict[str, Any], given_by: Any, keys: Keys
+    ) -> tuple[dict[str, Any], Keys]:
+        """Return the arguments as plain values, and the keys with those of any groups first."""
+        if (by := arguments.get("by")) is not None:
+            groups = count_groups(self.align(by, data, "by"), (len(data),), arguments)
+            arguments, keys = (
+                arguments | {"by": groups},
+                {_name_of(given_by): groups.labels, **keys},
+            )
 
         def by_sample(value: Any, name: str) -> Any:
-            if name == "trials" and self._is_by_row(value, data):
-                return self._by_row(value, data, name)
-            return self.align_known(value, data, groups, name)
+            if name == "trials" and self.is_by_row(value, data):
+                return self._by_row(data, value, name)
+            return self.align_known(value, keys, name)
 
-        given = map_arguments(given, lambda value, name: self._by_row(value, data, name), by_sample)
-        if names is None:
-            result = call(self._plain(x), **given)
-        else:
-            given["axis"] = 0
-            result = _fit_columns(call, self._parts(x, names, joins), names, len(data), given)
-        if by is not None:
-            keys[str(by_name)] = result_groups(result, by, given)
-        if names is not None:
-            keys["column"] = names
-        if names is None and np.ndim(given.get("weights", 1)) > 1:
+        return map_arguments(arguments, partial(self._by_row, data), by_sample), keys
+
+    def _label(self, result: Any, keys: Keys, call: Call, given: dict[str, Any], ndim: int) -> Any:
+        weights = given.get("weights")
+        if weights is not None and np.ndim(weights) > ndim:
+            return result  # with axes that nothing names
+        leading = quantile_axes(call, given)
+        if not keys and not leading and isinstance(result, tuple | np.generic):
             return result
-        return label(result, self.labels(keys), leading=quantile_axes(call, given))
+        return label(result, self.labels(keys), leading=leading)
 
-    def _plain(self, x: Any) -> Any:
-        return self.numbers(x, "x") if like(x) is x else x[...]
-
-    def _is_by_row(self, value: Any, data: Any) -> bool:
-        return adapter_for(value) is self and len(value) == len(data)
-
-    def _apply_across(self, call: Callable[..., Any], x: Any, given: dict[str, Any]) -> Any:
+    def _apply_across(self, call: Call, x: Any, given: dict[str, Any]) -> Any:
         """Fit each row of a table, or all of it together."""
-        table = like(x)
         for name, value in given.items():
             if adapter_for(value):
                 raise TypeError(
@@ -179,51 +228,45 @@ class Frames:
                     "labels; pass an array, or transpose the table"
                 )
         result = call(self._plain(x), **given)
-        by_row = given["axis"] in (1, -1, (1,)) and given.get("by") is None
-        return label(result, self.labels({"row": self.row_labels(table)})) if by_row else result
+        if given["axis"] not in _ACROSS or given.get("by") is not None:
+            return result
+        return self._label(result, {"row": self.row_labels(like(x))}, call, given, 2)
 
 
-def _share_of(part: slice, columns: int, value: Any, name: str) -> Any:
-    """Return what an argument says of some of the columns."""
-    width = np.shape(value)[-1] if np.ndim(value) else 1
-    if width not in (1, columns):
-        raise ValueError(f"{name} has {width} values for {columns} columns")
-    return np.asanyarray(value)[..., part] if width > 1 else value
+class TableLabels(Labels):
+    """For the libraries that have no index: results stay arrays, in the order of the columns."""
+
+    def __init__(self, keys: Keys, library: str) -> None:
+        super().__init__(keys)
+        self.library = library
+
+    def line_up(self, value: Any, name: str) -> Any:
+        return super().line_up(by_names(value, self.keys.get("column")), name)
+
+    def evaluate(self, function: Callable[[Any], Any], name: str, x: Any) -> Any:
+        return function(by_names(x, self.keys.get("column")))
 
 
-def _fit_columns(
-    call: Callable[..., Any],
-    parts: list[Part],
-    names: Sequence[Any],
-    rows: int,
-    arguments: dict[str, Any],
-) -> Any:
-    results: list[Any] = [None] * len(parts)
-    # Many parts take a thread each, which saves waking the threads for every one.
-    workers = arguments.get("workers")
-    check_workers(workers)
-    in_parallel = len(parts) > 3 and len(parts) >= 4 * (workers or usable_cpus())
-    if in_parallel:
-        arguments = {**arguments, "workers": 1}
+def by_names(value: Any, names: Sequence[Any] | None) -> Any:
+    """Put the columns of a table in the order of these names, if those are just the ones it has."""
+    adapter = adapter_for(value)
+    if names is None or not isinstance(adapter, Frames) or not hasattr(value, "columns"):
+        return value
+    if list(own := adapter.names(value)) == list(names):
+        return value
+    places = {name: place for place, name in enumerate(own)}
+    if len(places) != len(own) or places.keys() != set(names):
+        return value
+    return adapter.select(value, [places[name] for name in names])
 
-    def fit(start: int, stop: int) -> None:
-        for place in range(start, stop):
-            part, read = parts[place]
-            share = partial(_share_of, part, len(names))
-            own = map_arguments(arguments, share, share) if len(parts) > 1 else arguments
-            try:
-                results[place] = context.copy().run(call, read(), **own)
-            except DataError as error:
-                if error.sample:
-                    # The second index counts within this part, so the name replaces it.
-                    cause = re.sub(r"\b(x|weights)\[(\d+), \d+\]", r"\1[\2]", str(error))
-                    error.args = (f"in column {names[part][error.sample[-1]]!r}, {cause}",)
-                raise
 
-    with one_warning():
-        context = copy_context()
-        if in_parallel:
-            spread(fit, len(parts), max(1, rows * len(names) // len(parts)), workers)
-        else:
-            fit(0, len(parts))
-    return join(results)
+def _name_of(by: Any) -> str:
+    """Return the name of the groups' axis, which must differ from that of the columns'."""
+    name = str((by if np.isscalar(by) else getattr(by, "name", None)) or "group")
+    return "column_" if name == "column" else name
+
+
+def _only_kernels_read(given: dict[str, Any]) -> bool:
+    """Say whether the kernels take a table's columns as they are, with one sample for each."""
+    plain = given.get("by") is None and given.get("truncated") is None and not has_range(given)
+    return plain and np.ndim(given.get("weights", 1)) <= 2

@@ -1,6 +1,8 @@
 """Results that carry the labels of the data. One proxy serves every kind of result."""
 
+import warnings
 from collections.abc import Mapping
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -8,13 +10,15 @@ import numpy as np
 
 from ..core.containers import adapter_for
 from ..core.fit import Fit
+from ..core.labels import is_missing
 from ..core.report import report
 from ..core.suffstats import Suffstats
 from ..core.tables import Keys, tidy
+from .stored import write_array, write_name
 
 DISTRIBUTION_FUNCTIONS = frozenset({"logpdf", "cdf", "sf", "logcdf", "logsf", "ppf"})
 # Members whose arrays are not one entry a sample, and members that end in a matrix for each.
-_UNLABELLED = frozenset({"family", "groups", "estimated", "shape", "to_dict", "to_scipy", "plot"})
+_UNLABELLED = frozenset({"family", "groups", "estimated", "shape", "to_scipy", "plot"})
 _MATRICES = frozenset({"cov", "hessian"})
 
 
@@ -43,31 +47,50 @@ class Labels:
         """Return one of a fit's distribution functions at x, labelled."""
         return label(function(x), self)
 
+    def attach(self, result: Any) -> Any:
+        """Return a result with these labels, or raise if it has another shape."""
+        if self.shape != result.shape:
+            raise ValueError(f"labels of shape {self.shape} do not fit the shape {result.shape}")
+        return Labelled(result, self)
+
+    def store(self, grouped: bool) -> dict[str, Any] | None:
+        """Return a form that JSON can hold, or None if the groups are all there is to keep."""
+        if len(self.keys) == grouped:
+            return None
+        axes: list[dict[str, Any]] = [{"name": write_name(name)} for name in self.keys]
+        for axis, labels in list(zip(axes, self.keys.values(), strict=True))[grouped:]:
+            axis["labels"] = self.write_key(labels)
+        return {"library": self.library, "axes": axes}
+
+    def write_key(self, labels: Any) -> dict[str, Any]:
+        return write_array(np.asarray(labels))
+
     def regrouped(self, groups: Any) -> "Labels":
         """Return these labels with other groups along the first axis."""
-        other = object.__new__(type(self))
-        vars(other).update(vars(self), keys={**self.keys, next(iter(self.keys)): groups})
+        other = copy(self)
+        other.keys = {**self.keys, next(iter(self.keys)): groups}
         return other
 
 
 def label(result: Any, labels: Labels, name: str = "", leading: Keys | None = None) -> Any:
     """Label every array in a result. `leading` has the labels of axes before the batch's."""
-    again = partial(label, labels=labels, name=name, leading=leading)
     if isinstance(result, tuple):
-        return getattr(result, "_make", tuple)(map(again, result))
-    if isinstance(result, Mapping):
-        return {key: again(value) for key, value in result.items()}
+        members = [label(each, labels, name, leading) for each in result]
+        return getattr(result, "_make", tuple)(members)
     if hasattr(result, "ndim"):
         return _label_array(result, labels, name, leading or {})
+    if isinstance(result, Mapping):
+        return {key: label(each, labels, name, leading) for key, each in result.items()}
     is_ours = type(result).__module__.startswith("fastmle.") and not isinstance(result, int)
     return Labelled(result, labels) if is_ours else result
 
 
 def _label_array(array: Any, labels: Labels, name: str, leading: Keys) -> Any:
-    extra = array.ndim - len(labels.shape)
-    if name in _MATRICES and extra == 2 and array.shape[:-2] == labels.shape:
+    shape = labels.shape
+    extra = array.ndim - len(shape)
+    if name in _MATRICES and extra == 2 and array.shape[:-2] == shape:
         return labels.wrap(array, {}, leading)
-    if extra < 0 or array.shape[extra:] != labels.shape:
+    if extra < 0 or array.shape[extra:] != shape:
         return array
     if tuple(map(len, leading.values())) != array.shape[:extra]:
         leading = {f"dim_{axis}": np.arange(size) for axis, size in enumerate(array.shape[:extra])}
@@ -123,6 +146,8 @@ class Labelled:
         member = getattr(self._plain, name)
         if name in _UNLABELLED or name.startswith("_"):
             return member
+        if name == "to_dict":
+            return self._to_dict
         if name in DISTRIBUTION_FUNCTIONS:
             return partial(self._evaluate, member, name)
         return partial(self._call, member, name) if callable(member) else self._label(member, name)
@@ -153,15 +178,33 @@ class Labelled:
         keys = {**self._labels.keys, **getattr(self._plain, "_inner_keys", {})}
         return tidy(keys, self._plain._columns(), self._labels.library)
 
+    def _to_dict(self) -> Any:
+        stored = self._plain.to_dict()
+        try:
+            labels = self._labels.store(self._plain.groups is not None)
+        except TypeError as error:
+            warnings.warn(f"the statistics are stored without labels: {error}", stacklevel=2)
+            return stored
+        return stored if labels is None else stored | {"labels": labels}
+
     def __add__(self, other: Any) -> Any:
         if not isinstance(self._plain, Suffstats):
             return NotImplemented
-        grouped = self._plain.groups is not None
-        if type(other) is Labelled:
-            _check_same(self._labels.keys, other._labels.keys, grouped)
-            other = other._plain
-        total = self._plain + other
-        return Labelled(total, self._labels.regrouped(total.groups) if grouped else self._labels)
+        plain = other._plain if type(other) is Labelled else other
+        total = self._plain + plain
+        # One empty sample is the identity for a batch of any shape, and has no say in its labels.
+        labels = [
+            each._labels
+            for each in (self, other)
+            if type(each) is Labelled and len(each.shape) == len(total.shape)
+        ]
+        if len(labels) == 2:
+            _check_same(labels[0].keys, labels[1].keys, total.groups is not None)
+        if not labels:
+            return total
+        return Labelled(
+            total, labels[0] if total.groups is None else labels[0].regrouped(total.groups)
+        )
 
     __radd__ = __add__
 
@@ -179,11 +222,18 @@ def _finish(labels: Labels, finish: Any, arguments: Any, found: Any, **options: 
     return label(finish(found, *arguments, **options), labels)
 
 
+def _same_labels(ours: Any, theirs: Any) -> bool:
+    ours_there, theirs_there = ~is_missing(ours), ~is_missing(theirs)
+    return np.array_equal(ours_there, theirs_there) and np.array_equal(
+        ours[ours_there], theirs[theirs_there]
+    )
+
+
 def _check_same(ours: Keys, theirs: Keys, grouped: bool) -> None:
     """Raise unless two batches have the same labels, apart from groups, which merge by label."""
     pairs = zip(list(ours.items())[grouped:], list(theirs.items())[grouped:], strict=False)
     for (name, labels), (other_name, others) in pairs:
-        if name != other_name or not np.array_equal(labels, others):
+        if name != other_name or not _same_labels(np.asarray(labels), np.asarray(others)):
             raise ValueError(
                 f"cannot merge statistics with different labels: {name} is {list(labels[:5])} in "
                 f"one and {other_name} is {list(others[:5])} in the other"

@@ -11,13 +11,13 @@ from dask.array.core import normalize_chunks
 
 from ...core.censored import Censored
 from ...core.constraints import Between, OneOf, varies_by_value
+from ...core.containers import adapter_for
 from ...core.grouping import Groups
 from ...core.labels import Coded, as_labels
 from ...core.layout import Samples, is_incomplete
 from ...core.model import Model
-from ...core.options import Options
-from ..arguments import group_labels
-from .operands import Blocks, Form, Operand, as_array, take_known
+from ..arguments import options_in
+from .operands import Blocks, Form, Operand, as_array, broadcast, take_known
 from .tasks import Chunks, Index
 
 
@@ -25,10 +25,6 @@ def _shaped_like(value: Any) -> Any:
     """Return an array of one element with the shape and type of a lazy one."""
     lazy = isinstance(value, da.Array)
     return np.broadcast_to(np.zeros((), value.dtype), value.shape) if lazy else value
-
-
-def options_in(arguments: dict[str, Any]) -> Options:
-    return Options(**{name: arguments[name] for name in Options._fields if name in arguments})
 
 
 class Division:
@@ -51,20 +47,20 @@ class Division:
         self.others["axis"] = self.axes
 
         if self.weighted:
-            by_value["weights"] = as_array(self.others.pop("weights"))
+            by_value["weights"] = as_array(self.others.pop("weights"), "weights")
         if pair is not None:
             ends: dict[str, Any] = dict(zip(("low", "high"), pair, strict=True))
             for name, end in ends.items():
                 if isinstance(end, da.Array) or np.ndim(end):
-                    by_value[name], ends[name] = as_array(end), None
+                    by_value[name], ends[name] = as_array(end, "truncated"), None
             self.others["truncated"] = tuple(ends.values())
 
         self.groups, labels, by = None, None, {}
         if options.by is not None:
             # The labels decide the shape of the result, so they cannot wait.
-            given = group_labels(self.others.pop("by"))
             shape = tuple(self.shape[axis] for axis in self.axes)
-            self.groups = Groups(shape, options._replace(by=given)).labels
+            groups = Groups.of(shape, options._replace(by=_coded(self.others.pop("by"))))
+            self.groups, given = groups.labels, _coded(groups.by)
             codes, labels = given if isinstance(given, Coded) else (_label_array(given), None)
             by["by"] = Operand(codes, self.axes)
         grouped = [] if self.groups is None else [len(self.groups)]
@@ -75,14 +71,14 @@ class Division:
         self.by_value: dict[str, Any] = {}
         """The parameter that has a value for each value of x, if there is one."""
         if np.ndim(trials):
-            trials = as_array(trials)
+            trials = as_array(trials, name)
             if varies_by_value(name, trials.shape, by_value["x"].shape, self.shape, batch):
                 self.by_value[name] = trials
                 del self.others[name]
                 # In this shape no block of it can be taken for one value a sample.
                 by_value[name] = trials
                 for each in by_value.keys() & {"x", "partner", name}:
-                    by_value[each] = np.broadcast_to(by_value[each], self.shape)
+                    by_value[each] = broadcast(by_value[each], self.shape)
         every, names = range(len(self.shape)), family.parameters if family else ()
         self.operands = {name: Operand.along(each, every) for name, each in by_value.items()} | by
         self.known = take_known(self.others, names, batch, [*[None] * len(grouped), *self.kept])
@@ -144,6 +140,11 @@ class Division:
             values, others = values | possible, others | possible
         blocks = [np.full((1,) * each.array.ndim, values[name]) for name, each in operands.items()]
         return self._form._replace(names=tuple(operands)[1:], others=others, labels=None), *blocks
+
+
+def _coded(by: Any) -> Any:
+    adapter = adapter_for(by)
+    return adapter.codes(by) if adapter else by
 
 
 def _label_array(labels: Any) -> Any:

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import dask.array as da
 import numpy as np
+from dask.array.utils import meta_from_array
 
+from ...core.arrays import real_array
 from ...core.censored import Censored
 from ...core.constraints import Between, OneOf, check_known_shape
 from ...core.labels import Coded
@@ -33,8 +35,26 @@ class Operand(NamedTuple):
         return self if own == self.array.chunks else Operand(self.array.rechunk(own), self.axes)
 
 
-def as_array(value: Any) -> Any:
-    return value if isinstance(value, da.Array) else np.asanyarray(value)
+def as_array(value: Any, name: str) -> Any:
+    """Return an argument as a Dask or NumPy array, masked where it was."""
+    if isinstance(value, da.Array):
+        return value
+    array, mask = real_array(value, name)
+    return array if mask is None else np.ma.array(array, mask=mask)
+
+
+def broadcast(array: Any, shape: Index) -> Any:
+    """As `np.broadcast_to`, which would drop a mask, in NumPy's arrays and in Dask's blocks."""
+    if array.shape == shape:
+        return array
+    if np.ma.isMaskedArray(meta_from_array(array)):
+        return array * np.broadcast_to(np.ones((), array.dtype), shape)
+    return np.broadcast_to(array, shape)
+
+
+def censored(values: Any, partner: Any, open_end: float) -> Censored:
+    make = {np.inf: Censored.right, -np.inf: Censored.left}.get(open_end, Censored)
+    return make(values, partner)
 
 
 def take_known(
@@ -47,7 +67,7 @@ def take_known(
         if isinstance(value, da.Array) or (
             not isinstance(value, OneOf | Between) and np.ndim(value)
         ):
-            value = as_array(arguments.pop(name))
+            value = as_array(arguments.pop(name), name)
             check_known_shape(name, value.shape, shape)
             known[name] = Operand.along(value, axes)
     return known
@@ -65,8 +85,7 @@ class Form(NamedTuple):
     def call(self, function: Callable[..., Any], x: Any, *blocks: Any) -> Any:
         given = {**self.others, **dict(zip(self.names, blocks, strict=True))}
         if "partner" in given:
-            make = {np.inf: Censored.right, -np.inf: Censored.left}.get(self.open_end, Censored)
-            x = make(x, given.pop("partner"))
+            x = censored(x, given.pop("partner"), self.open_end)
         if "low" in given or "high" in given:
             low, high = given["truncated"]
             given["truncated"] = given.pop("low", low), given.pop("high", high)

@@ -14,7 +14,7 @@ from ...core.functions import Array
 from ...core.groups import as_samples
 from ...core.layout import Samples
 from ...core.model import Model
-from .division import options_in
+from ..arguments import options_in
 from .operands import Blocks
 from .tasks import Index, run_inside
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import dask.array as da
 import numpy as np
-from dask.base import DaskMethodsMixin
+from dask.base import DaskMethodsMixin, tokenize
 from dask.task_spec import Task
 
 from ...core.arrays import unwrap
@@ -260,7 +260,7 @@ class Lazy(DaskMethodsMixin):
         return self._batch.results.__dask_keys__()
 
     def __dask_tokenize__(self) -> Any:
-        return self._batch.results.name, *map(id, self._path)
+        return self._batch.results.name, tokenize(self._path)
 
     def __dask_postcompute__(self) -> Any:
         return _finish, (self._batch.results.ndim, self._path)
