@@ -242,6 +242,28 @@ def test_a_pareto_quantile_stays_within_the_support():
     assert_allclose(lik.quantile(0.5).interval(), [quantiles.min(), quantiles.max()], rtol=3e-3)
 
 
+@pytest.mark.parametrize("name", ["pareto", "uniform"])
+@pytest.mark.parametrize("q", [0, 0.1, 0.9])
+def test_the_formula_for_a_quantile_profile_is_what_a_search_finds(name, q):
+    family, x = fm.families[name], draws(name, 7)
+    lik = family.likelihood(x, weights=np.arange(7) / 2)
+    # Any restriction leaves the profile to the search.
+    searched = family.likelihood(x, weights=np.arange(7) / 2, scale=fm.Between(1e-9, 1e9))
+    values = lik.quantile(q).value * np.array([0.6, 0.97, 1, 1.03, 1.5])
+    assert_allclose(lik.quantile(q).profile(values), searched.quantile(q).profile(values), 1e-7)
+
+
+@pytest.mark.parametrize(
+    ("hits", "known", "expected"),
+    [(3, {"population": 1e12}, (0, 1)), (9, {"marked": 1e9}, (1, 1)), (0, {"marked": 1e9}, (0, 0))],
+)
+def test_a_quantile_of_an_urn_too_large_to_list(hits, known, expected):
+    assert (
+        fm.hypergeometric.likelihood(np.arange(10) < hits, **known).quantile(0.7).interval()
+        == expected
+    )
+
+
 def results(lik):
     return np.array([*lik.interval("shape"), *lik.quantile(0.1).interval(), *lik.test(shape=2)])
 

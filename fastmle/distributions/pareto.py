@@ -7,11 +7,13 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE, Domain
 from ..core.family import Family
+from ..core.functions import Array
 from ..core.general.terrain import Terrain
 from ..core.theory import Case, Exact, RatioLaw, inverse_gamma, over
 from ..core.uncertainty.records import Ends, Estimate, Triangle, Uncertainty
 from . import _pivots
 from ._kinked import solve_pareto
+from ._special import log_ratio
 from ._transforms import log_location_scale
 from .exponential import STANDARD
 
@@ -47,6 +49,13 @@ def _theory(case: Case) -> Exact | None:
     if "shape" in case.known and steep > 1:
         return Exact(0.0, over(scale * scale, steep, steep - 2))
     return None
+
+
+def _quantile_fall(q: Array, value: Array, shape: Array, least: Array) -> Array:
+    """The best shape is the stationary one, unless that would put the scale above the data."""
+    hazard, reach = -np.log1p(-q), shape * log_ratio(value, least)
+    flattening = np.fmax(1 - reach, reach / hazard)
+    return np.log(flattening) + (1 - reach) / flattening + hazard - 1
 
 
 def _ratio_law(tested: set[str], free: set[str], slopes: object) -> RatioLaw | None:
@@ -104,7 +113,7 @@ pareto = Family(
         shape <= 2, np.inf, (scale / (shape - 1)) ** 2 / (1 - 2 / shape)
     ),
     theory=_theory,
-    terrain=Terrain(kinked=solve_pareto),
+    terrain=Terrain(kinked=solve_pareto, quantile_fall=_quantile_fall),
     ratio_law=_ratio_law,
     uncertainty=Uncertainty(
         root=_root,

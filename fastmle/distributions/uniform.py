@@ -88,6 +88,12 @@ def _theory(case: Case) -> Exact | None:
     return unit and Exact(unit.bias * scale, unit.variance * scale * scale)
 
 
+def _quantile_fall(q: Array, value: Array, loc: Array, span: Array) -> Array:
+    """The narrowest support with that quantile is stretched on one side of it."""
+    gap = (value - (loc + q * span)) / span
+    return np.log1p(np.fmax(gap / q, -gap / (1 - q)))
+
+
 def _ratio_law(tested: set[str], free: set[str], slopes: Any) -> RatioLaw:
     """Each gap between the data and an end of the support brings two degrees of freedom."""
     both = len(free) == 2 and "scale" in tested
@@ -141,7 +147,7 @@ uniform = Family(
     mean=lambda loc, scale: loc + scale / 2,
     variance=lambda loc, scale: scale * scale / 12,
     theory=_theory,
-    terrain=Terrain(kinked=solve_uniform),
+    terrain=Terrain(kinked=solve_uniform, quantile_fall=_quantile_fall),
     ratio_law=_ratio_law,
     uncertainty=Uncertainty(
         root=_root,

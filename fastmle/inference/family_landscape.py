@@ -87,6 +87,11 @@ class FamilyLandscape(Landscape):
     def top(self) -> Summit:
         return self._top
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the data is complete and every parameter is free."""
+        return not (self._given or self.samples.bounds)
+
     def fit(self) -> Fit[Any]:
         return self.family.fit(self._x, **self._options._asdict(), **self._given)  # type: ignore[arg-type]
 
@@ -106,10 +111,7 @@ class FamilyLandscape(Landscape):
         return self._objective.evaluate(points, rows, wanted, limit=limit, workers=workers)
 
     def units(self, points: Array) -> Array:
-        units, derivatives = np.ones_like(points), self.family.functions.derivatives
-        for place, unit in enumerate(derivatives.units(*points) if derivatives else ()):
-            units[place] = unit
-        return units
+        return self._objective.units(points)
 
     def ratio_law(self, tested: Sequence[int], slopes: Array | None = None) -> RatioLaw:
         free, names = {self.names[i] for i in self.free}, {self.names[i] for i in tested}

@@ -129,6 +129,9 @@ class Induced:
 
         Also return, for each value that it never has, the points nearest to it; NaN for the others.
         """
+        if (fall := self.target.fall(values, self.cases[layers])) is not None:
+            params, peak = self.centre.take(layers)
+            return Summit(params, peak - fall), np.full_like(anchors, np.nan)
         level, everyone = self._level_set(values, layers, rising), np.arange(len(layers))
         points, heights = anchors.copy(), np.full(anchors.shape[1:], -np.inf)
         which, lanes = np.nonzero(~np.isnan(anchors[self.land.movable]).any(axis=0))
@@ -213,6 +216,9 @@ def induced_profile(target: Target, values: Array) -> Array:
 
 def induced_ends(target: Target, floor: Array) -> Array:
     """Return the (2, cases) least and greatest values of the target above `floor`."""
+    land = target.land
+    if target.monotone and [each.domain.whole for each in land.free.values()] == [True]:
+        return _carried_ends(target, floor)
     induced = Induced(target, floor)
     likely = (induced.centre.value >= induced.floor) & np.isfinite(induced.floor)
     layers = np.flatnonzero(likely)
@@ -223,6 +229,15 @@ def induced_ends(target: Target, floor: Array) -> Array:
     np.minimum.at(out[0], cases, ends[0])
     np.maximum.at(out[1], cases, ends[1])
     return np.where(np.isin(np.arange(len(floor)), cases), out, np.nan)
+
+
+def _carried_ends(target: Target, floor: Array) -> Array:
+    """Take the target at the ends of a lone whole parameter, which spares listing its values."""
+    land, cases = target.land, np.arange(len(floor))
+    [place], top = land.free, land.top.take(target.rows)
+    points = np.repeat(top.params[:, None], 2, axis=1)
+    points[place] = parameter_ends(land, place, target.rows, top, floor)
+    return np.sort(target.values(points, cases), axis=0)
 
 
 def _layer_ends(induced: Induced, layers: Index) -> Array:

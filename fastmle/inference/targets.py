@@ -40,6 +40,10 @@ class Target:
         out[which, lanes] = self.value(points[:, which, lanes], cases[lanes])
         return out
 
+    def fall(self, values: Array, cases: Index) -> Array | None:
+        """Return how far the profile is below the maximum, if a formula gives that."""
+        return None
+
     def gap(self, points: Array, cases: Index, values: Array, rising: Any) -> Array:
         """Return a smooth function that is 0 where the target just rises or falls to `values`."""
         forward = self.coordinate.link.forward
@@ -55,6 +59,7 @@ class QuantileTarget(Target):
     def __init__(self, land: FamilyLandscape, q: Array, rows: Index) -> None:
         self.land, self.q, self.rows = land, q, rows
         self.family, self._limits = land.family, land.limits
+        self._formula = land.family.terrain.quantile_fall if land.is_plain else None
         self._at_ends = ((q == 0) | (q == 1)).any()
         support = land.family.support
         ends = Domain(support.low, support.high, whole=support.whole)
@@ -68,6 +73,13 @@ class QuantileTarget(Target):
 
     def value(self, points: Array, cases: Index) -> Array:
         return self._evaluate("ppf", self.q[cases], points, cases)
+
+    def fall(self, values: Array, cases: Index) -> Array | None:
+        if not self._formula:
+            return None
+        rows = self.rows[cases]
+        each: Array = self._formula(self.q[cases], values, *self.land.top.params[:, rows])
+        return self.land.n[rows] * each
 
     def gap(self, points: Array, cases: Index, values: Array, rising: Any) -> Array:
         functions, whole, q = self.family.functions, self.family.support.whole, self.q[cases]

@@ -36,3 +36,6 @@ class Terrain(NamedTuple):
     """(objective, rows, box, peak): carries on stalled climbs in coordinates that suit them."""
     kinked: Callable[..., Any] | None = None
     """(objective, rows, box, start) -> `Solution`, for a likelihood that is smooth in pieces."""
+    quantile_fall: Callable[..., Any] | None = None
+    """(q, value, *estimates): how far a quantile's profile is below the maximum, for each unit of
+    weight. It is for complete data and free parameters, where a search would creep along a wall."""
