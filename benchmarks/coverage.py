@@ -7,37 +7,13 @@ from pathlib import Path
 
 import fastmle as fm
 
+from . import truths
+
 PAGE = Path(__file__).parents[1] / "docs" / "uncertainty.md"
 SIZES = [10, 50, 500]
 REPS = 100_000
-LOCATED = {"loc": 0, "scale": 1}
-TRUTHS: dict[str, dict[str, float]] = {
-    "bernoulli": {"p": 0.3},
-    "binomial": {"trials": 10, "p": 0.3},
-    "geometric": {"p": 0.3},
-    "negative_binomial": {"shape": 2, "p": 0.3},
-    "poisson": {"rate": 3},
-    "hypergeometric": {"population": 2000, "marked": 600},
-    "normal": LOCATED,
-    "lognormal": {"mu": 0, "sigma": 1},
-    "exponential": {"scale": 1},
-    "gamma": {"shape": 2, "scale": 1},
-    "beta": {"a": 2, "b": 3},
-    "pareto": {"shape": 3, "scale": 1},
-    "uniform": LOCATED,
-    "inverse_gaussian": {"mean": 1, "shape": 2},
-    "rayleigh": {"scale": 1},
-    "von_mises": {"loc": 0, "kappa": 2},
-    "weibull": {"shape": 1.5, "scale": 1},
-    "gumbel": LOCATED,
-    "logistic": LOCATED,
-    "log_logistic": {"shape": 3, "scale": 1},
-    "laplace": LOCATED,
-    "cauchy": LOCATED,
-    "student_t": {"df": 4, **LOCATED},
-    "gev": {"shape": 0.1, **LOCATED},
-    "generalized_pareto": {"shape": 0.1, "scale": 1},
-}
+# An urn small enough that its draws depend on each other.
+TRUTHS = truths.TRUTHS | {"hypergeometric": {"population": 2000, "marked": 600}}
 KNOWN = {"binomial": ["trials"], "hypergeometric": ["population"]}
 
 
@@ -46,7 +22,7 @@ def _lines(name: str, reps: int) -> Iterator[str]:
     rows = fm.simulate(family, truth, known=known, n=SIZES, reps=reps, level=0.95, rng=1).rows
     given = {key: truth[key] for key in known}
     method = family.fit(family.sample(50, rng=1, **truth), **given).interval_method
-    label = f"`{name}({', '.join(map(str, truth.values()))})` | {method}"
+    label = f"`{name}({', '.join(map('{:g}'.format, truth.values()))})` | {method}"
     for target in dict.fromkeys(row.target for row in rows):
         cells = [
             f"{100 * row.coverage:.1f}"
@@ -63,11 +39,7 @@ def table(reps: int = REPS) -> str:
     heading = ["family", "interval", "parameter", *(f"n = {n}" for n in SIZES)]
     lines = [f"| {' | '.join(heading)} |", "| --- " * len(heading) + "|"]
     with warnings.catch_warnings(action="ignore", category=fm.FitWarning):
-        lines += [
-            line
-            for name in sorted(fm.families, key=list(TRUTHS).index)
-            for line in _lines(name, reps)
-        ]
+        lines += [line for name in TRUTHS for line in _lines(name, reps)]
     return "\n".join(lines)
 
 
