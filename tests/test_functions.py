@@ -1,6 +1,7 @@
 """The distribution functions as a caller meets them: shapes, edges, limits and bad input."""
 
 import json
+import math
 import pickle
 
 import numpy as np
@@ -112,6 +113,52 @@ def test_broadcasts_and_gives_each_value_its_own_answer(case, name):
     assert function(np.empty((0, 2)), **params).shape == (0, 2)
 
 
+def test_a_fair_coin_has_exact_probabilities_and_medians():
+    for trials in (1, 2, 5, 21, 50):
+        x = np.arange(trials + 1)
+        exact = np.cumsum([math.comb(trials, k) for k in x]) / 2**trials
+        assert np.array_equal(fm.binomial.cdf(x, trials=trials, p=0.5), exact)
+        assert np.array_equal(fm.binomial.sf(x, trials=trials, p=0.5), 1 - exact)
+    odd = np.array([1, 5, 51, 101, 2001, 10**6 + 1, 10**12 + 1])
+    assert np.array_equal(fm.binomial.ppf(0.5, trials=odd, p=0.5), odd // 2)
+    assert np.array_equal(fm.negative_binomial.ppf(0.5, shape=odd, p=0.5), odd - 1)
+
+
+def test_symmetric_families_have_exact_medians():
+    shapes = np.array([0.01, 1, 2.5, 1e5])
+    assert (fm.beta.ppf(0.5, a=shapes, b=shapes) == 0.5).all()
+    assert (fm.student_t.ppf(0.5, df=shapes, loc=0, scale=1) == 0).all()
+    assert (fm.von_mises.ppf(0.5, loc=0, kappa=shapes) == 0).all()
+
+
+def test_counts_too_large_to_step_by_one_follow_the_gamma():
+    q, p = np.array([0.02, 0.3, 0.9]), 5e-157
+    limit = fm.gamma.ppf(q, shape=10, scale=1 / p)
+    assert_close(fm.negative_binomial.ppf(q, shape=10, p=p), limit, 1e-12)
+
+
+@each_family(lambda case: case.family.functions.solved_ppf)
+def test_the_solver_finds_every_ordinary_quantile(case):
+    q = np.concatenate([seeded("levels").random(500), [1e-6, 1 - 1e-6]])
+    assert not np.isnan(case.family.functions.solved_ppf(q, *case.model.typical)).any()
+
+
+@each_family()
+@pytest.mark.parametrize("name", ["logpdf", "sf", "ppf"])
+def test_neighbours_and_threads_change_no_value(case, name):
+    truths = np.array([case.model.typical, *case.model.extreme], float)
+    rng = seeded("neighbours")
+    x, which = rng.random(4) if name == "ppf" else case.draw(4), rng.integers(len(truths), size=3)
+    function = getattr(case.family, name)
+    alone = [
+        function(x, **dict(zip(case.family.parameters, truths[k], strict=True))) for k in which
+    ]
+    mixed = dict(zip(case.family.parameters, truths[which].T, strict=True))
+    assert np.array_equal(function(x[:, np.newaxis], **mixed).T, alone)
+    long = function(np.tile(x, 6000), workers=3, **typical(case))
+    assert np.array_equal(long, np.tile(function(x, **typical(case)), 6000))
+
+
 def test_long_strided_and_masked_input():
     x = seeded("long").integers(0, 9, (3, 20_001)).astype(">i2")[:, ::-1]
     table = fm.poisson.cdf(np.arange(9), rate=3)
@@ -141,6 +188,8 @@ def test_bad_arguments():
         fm.normal.fit([1, 2]).cdf("1")
     with pytest.raises(ValueError, match=r"x of shape \(3,\) does not broadcast"):
         fm.normal.cdf([1, 2, 3], loc=[0, 1], scale=1)
+    with pytest.raises(ValueError, match="workers must be"):
+        fm.normal.fit([1, 2]).cdf(1, workers=0)
     with pytest.raises(ValueError, match="marked cannot be more"):
         fm.hypergeometric.cdf(0, population=3, marked=4)
 

@@ -106,6 +106,8 @@ Shape: TypeAlias = tuple[int, ...]
 
 def check_parameter(name: str, value: object, domain: Domain) -> NDArray[np.float64]:
     """Return a float64 copy of a parameter's values, or raise if one is impossible."""
+    if isinstance(value, float | int) and domain.holds(value):
+        return np.array(value, np.float64)
     array = float_array(value, name)
     check_range(name, array, domain)
     return array

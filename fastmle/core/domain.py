@@ -1,6 +1,7 @@
 """Sets of real numbers: the supports of families and the ranges of their parameters."""
 
 from math import inf, nextafter
+from sys import float_info
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +35,14 @@ class Domain(NamedTuple):
         """Say which of some float64 values are in the set."""
         inside: NDArray[np.bool_] = (x >= self.least) & (x <= self.greatest)
         return inside & (x == np.rint(x)) if self.whole else inside
+
+    def holds(self, x: float) -> bool:
+        """Say whether one number is finite and in the set, far quicker than `contains`."""
+        return (
+            abs(x) <= float_info.max
+            and self.least <= x <= self.greatest
+            and not (self.whole and x % 1)
+        )
 
     def __str__(self) -> str:
         left = "(" if self.least > self.low else self.ends[0]

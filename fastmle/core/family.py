@@ -221,40 +221,43 @@ class Family(Model[P]):
         options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
         return summarize(self, x, trials, options)
 
-    def logpdf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
+    def logpdf(self, x: ArrayLike, *, workers: int | None = None, **params: ArrayLike) -> Floats:
         """Return the log-density, or for counts the log-mass, broadcast over x and `params`."""
-        return self._evaluate("logpdf", x, params)
+        return self._evaluate("logpdf", x, params, workers)
 
-    def cdf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
+    def cdf(self, x: ArrayLike, *, workers: int | None = None, **params: ArrayLike) -> Floats:
         """Return P(X <= x)."""
-        return self._evaluate("cdf", x, params)
+        return self._evaluate("cdf", x, params, workers)
 
-    def sf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
+    def sf(self, x: ArrayLike, *, workers: int | None = None, **params: ArrayLike) -> Floats:
         """Return P(X > x)."""
-        return self._evaluate("sf", x, params)
+        return self._evaluate("sf", x, params, workers)
 
-    def logcdf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
+    def logcdf(self, x: ArrayLike, *, workers: int | None = None, **params: ArrayLike) -> Floats:
         """Return ln P(X <= x), also where the probability underflows."""
-        return self._evaluate("logcdf", x, params)
+        return self._evaluate("logcdf", x, params, workers)
 
-    def logsf(self, x: ArrayLike, **params: ArrayLike) -> Floats:
+    def logsf(self, x: ArrayLike, *, workers: int | None = None, **params: ArrayLike) -> Floats:
         """Return ln P(X > x), also where the probability underflows."""
-        return self._evaluate("logsf", x, params)
+        return self._evaluate("logsf", x, params, workers)
 
-    def ppf(self, q: ArrayLike, **params: ArrayLike) -> Floats:
+    def ppf(self, q: ArrayLike, *, workers: int | None = None, **params: ArrayLike) -> Floats:
         """Return the quantile: the least x of the support with cdf(x) >= q."""
-        return self._evaluate("ppf", q, params)
+        return self._evaluate("ppf", q, params, workers)
 
-    def _evaluate(self, name: str, x: ArrayLike, given: Mapping[str, ArrayLike]) -> Floats:
+    def _evaluate(
+        self, name: str, x: ArrayLike, given: Mapping[str, ArrayLike], workers: int | None
+    ) -> Floats:
         if lazy := list(filter(is_lazy, (x, *given.values()))):
             return adapter_for(lazy[0]).evaluate_family(self, name, x, given)
         params = self.check_params(given)
-        return evaluate(self.functions, self.support, name, x, list(params.values()))
+        return evaluate(self.functions, self.support, name, x, list(params.values()), None, workers)
 
     def check_params(self, given: Mapping[str, ArrayLike]) -> dict[str, NDArray[np.float64]]:
         """Return all the parameters as arrays, in order; raise if one is missing or impossible."""
-        self.check_names(given)
-        if missing := [name for name in self.parameters if name not in given]:
+        if given.keys() != self.domains.keys():
+            self.check_names(given)
+            missing = [name for name in self.parameters if name not in given]
             raise TypeError(f"{self.name} needs a value for {' and '.join(missing)}")
         params = {
             name: check_parameter(name, given[name], domain)

@@ -112,36 +112,36 @@ class Fit(Tabular, Generic[P]):
 
         return Errors(self)
 
-    def logpdf(self, x: ArrayLike) -> Floats:
+    def logpdf(self, x: ArrayLike, *, workers: int | None = None) -> Floats:
         """Return the log-density, or for counts the log-mass, under each sample's fit.
 
         Here and in the functions below, a scalar gives one result for each sample, and a list
         goes along the axis that was fitted. Any other array is broadcast as the data would be.
         A sample with no estimate gives NaN.
         """
-        return self._evaluate("logpdf", x)
+        return self._evaluate("logpdf", x, workers)
 
-    def cdf(self, x: ArrayLike) -> Floats:
+    def cdf(self, x: ArrayLike, *, workers: int | None = None) -> Floats:
         """Return P(X <= x)."""
-        return self._evaluate("cdf", x)
+        return self._evaluate("cdf", x, workers)
 
-    def sf(self, x: ArrayLike) -> Floats:
+    def sf(self, x: ArrayLike, *, workers: int | None = None) -> Floats:
         """Return P(X > x)."""
-        return self._evaluate("sf", x)
+        return self._evaluate("sf", x, workers)
 
-    def logcdf(self, x: ArrayLike) -> Floats:
+    def logcdf(self, x: ArrayLike, *, workers: int | None = None) -> Floats:
         """Return ln P(X <= x), also where the probability underflows."""
-        return self._evaluate("logcdf", x)
+        return self._evaluate("logcdf", x, workers)
 
-    def logsf(self, x: ArrayLike) -> Floats:
+    def logsf(self, x: ArrayLike, *, workers: int | None = None) -> Floats:
         """Return ln P(X > x), also where the probability underflows."""
-        return self._evaluate("logsf", x)
+        return self._evaluate("logsf", x, workers)
 
-    def ppf(self, q: ArrayLike) -> Floats:
+    def ppf(self, q: ArrayLike, *, workers: int | None = None) -> Floats:
         """Return the quantile: the least x of the support with cdf(x) >= q."""
-        return self._evaluate("ppf", q)
+        return self._evaluate("ppf", q, workers)
 
-    def _evaluate(self, name: str, x: ArrayLike) -> Floats:
+    def _evaluate(self, name: str, x: ArrayLike, workers: int | None) -> Floats:
         if is_lazy(x):
             return adapter_for(x).evaluate_fit(self, name, x)
         family = self.family
@@ -149,7 +149,7 @@ class Fit(Tabular, Generic[P]):
         if mask is not None:
             values = np.where(mask, np.nan, values)
         values, params, limit = line_up(self, values)
-        return evaluate(family.functions, family.support, name, values, params, limit)
+        return evaluate(family.functions, family.support, name, values, params, limit, workers)
 
     def _columns(self) -> dict[str, Any]:
         params = zip(self.family.parameters, self.params, strict=True)

@@ -1,15 +1,18 @@
 """Distribution functions: what a family defines, and the edges that are the same for all."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, real_array, unwrap
+from .blocks import apply_in_blocks
 from .derivatives import Derivatives, Standard
 from .domain import REAL, Domain, show
 from .search import first_true
+from .threads import check_workers
 
 Array: TypeAlias = NDArray[np.float64]
 Formula: TypeAlias = Callable[..., Array]
@@ -17,13 +20,11 @@ Formula: TypeAlias = Callable[..., Array]
 TINY = 1e-280
 """A probability below this may have lost digits to underflow."""
 
-# Values in a block, so that a formula's temporary arrays stay in cache.
-_BLOCK = 1 << 14
-
 
 class Functions(NamedTuple):
-    """A family's formulas. Each takes x or q, then the parameters, as flat arrays of one length.
+    """A family's formulas. Each takes x or q, then the parameters, as flat arrays.
 
+    A parameter has the length of x, or one value for all.
     A formula meets no NaN, nothing outside the support, no q of 0 or 1 and none of the `limits`.
     Floating-point warnings are off.
     """
@@ -35,8 +36,8 @@ class Functions(NamedTuple):
     """ln cdf, used only where `cdf` is below `TINY`."""
     far_logsf: Formula | None = None
     ppf: Formula | None = None
-    """Without one, the quantile is searched for, from `guess` if there is one."""
-    guess: Formula | None = None
+    solved_ppf: Formula | None = None
+    """In place of `ppf`, a numerical solution. Where that is NaN, the quantile is searched for."""
     derivatives: Derivatives | None = None
     standard: Standard | None = None
     """In place of `derivatives`, for a distribution that families are made from."""
@@ -70,10 +71,21 @@ def point(where: NDArray[np.bool_], at: Floats) -> list[Limit]:
 
 def fill(out: Array, where: NDArray[np.bool_], formula: Formula, *arguments: Array) -> Array:
     """Set `out` to a formula of flat arrays, evaluating it only `where` it is wanted."""
-    if where.all():
+    if (wanted := np.count_nonzero(where)) == where.size:
         out[...] = formula(*arguments)
-    elif where.any():
-        out[where] = formula(*[argument[where] for argument in arguments])
+    elif wanted:
+        out[where] = formula(*[each[where] if each.size > 1 else each for each in arguments])
+    return out
+
+
+def _everywhere(where: NDArray[np.bool_]) -> bool:
+    return bool(np.count_nonzero(where) == where.size)  # quicker than `all` on a few values
+
+
+def _fresh(formula: Formula, x: Array, params: Sequence[Array]) -> Array:
+    """Return a formula in an array of its own, though it may give back one of its arguments."""
+    out = np.empty(x.shape)
+    out[...] = formula(x, *params)
     return out
 
 
@@ -94,20 +106,26 @@ class Law(NamedTuple):
         low, high = self._reach(params)
         if self.functions is _POINT:
             return np.where(x == low, 0.0 if self.support.whole else np.inf, -np.inf)
-        inside = self.support.contains(x) & (x >= low) & (x <= high)
+        inside = self.support.contains(x)
+        if self.functions.ends:
+            inside &= (x >= low) & (x <= high)
+        if _everywhere(inside):
+            return _fresh(self.functions.logpdf, x, params)
         return fill(np.full_like(x, -np.inf), inside, self.functions.logpdf, x, *params)
 
-    def _between(self, x: Array, params: Sequence[Array]) -> tuple[Array, Any, Any]:
-        """Return x as the formulas take it, where neither tail is empty, and where x is past."""
+    def _between(self, x: Array, params: Sequence[Array]) -> tuple[Array, Any, Floats]:
+        """Return x as the formulas take it, where neither tail is empty, and the upper end."""
         low, high = self._reach(params)
         if self.support.whole:
             x = np.floor(x)
-        return x, (x >= low if self.support.whole else x > low) & (x < high), x >= high
+        return x, (x >= low if self.support.whole else x > low) & (x < high), high
 
     def _tail(self, upper: bool, x: Array, *params: Array) -> Array:
-        x, between, past = self._between(x, params)
+        x, between, high = self._between(x, params)
         formula = self.functions.sf if upper else self.functions.cdf
-        return fill((past != upper).astype(np.float64), between, formula, x, *params)
+        if _everywhere(between):
+            return _fresh(formula, x, params)
+        return fill(((x >= high) != upper).astype(np.float64), between, formula, x, *params)
 
     def _log_tail(self, upper: bool, x: Array, *params: Array) -> Array:
         tail = self._tail(upper, x, *params)
@@ -131,9 +149,16 @@ class Law(NamedTuple):
         return self._log_tail(True, x, *params)
 
     def ppf(self, q: Array, *params: Array) -> Array:
-        low, high = self._ends(params)
-        out = np.asarray(np.where(q == 0, low, high), np.float64)
-        return fill(out, (q > 0) & (q < 1), self.functions.ppf or self._search, q, *params)
+        formula = self.functions.ppf or self._solve
+        if _everywhere(inside := (q > 0) & (q < 1)):
+            return _fresh(formula, q, params)
+        out = np.asarray(np.where(q == 0, *self._ends(params)), np.float64)
+        return fill(out, inside, formula, q, *params)
+
+    def _solve(self, q: Array, *params: Array) -> Array:
+        solved = self.functions.solved_ppf
+        out = solved(q, *params) if solved else np.full_like(q, np.nan)
+        return fill(out, np.isnan(out), self._search, q, *params)
 
     def _attains(self, x: Array, q: Array, *params: Array) -> NDArray[np.bool_]:
         # Counts go by the cdf alone, so that ppf(cdf(x)) is x.
@@ -143,20 +168,26 @@ class Law(NamedTuple):
         return np.where(upper, tail <= 1 - q, tail >= q)
 
     def _search(self, q: Array, *params: Array) -> Array:
-        guess = self.functions.guess(q, *params) if self.functions.guess else np.nan
-        low, high, guess, _ = np.broadcast_arrays(*self._ends(params), guess, q)
-        return first_true(self._attains, (q, *params), low, high, guess, self.support.whole)
+        low, high, guess, *arguments = np.broadcast_arrays(*self._ends(params), np.nan, q, *params)
+        return first_true(self._attains, arguments, low, high, guess, self.support.whole)
 
     def evaluate(self, name: str, x: Array, limit: Array, *params: Array) -> Array:
-        out = np.full_like(x, np.nan)
-        left = np.logical_not(np.isnan([x, *params]).any(axis=0))
+        gaps = [gap for gap in map(np.isnan, (x, *params)) if np.count_nonzero(gap)]
         limits = self.functions.limits
-        for where, functions, others in limits(*params, limit=limit) if limits else ():
+        reached = limits(*params, limit=limit) if limits else ()
+        reached = [each for each in reached if np.count_nonzero(each.where)]
+        formula: Formula = getattr(self, name)
+        if not reached and not gaps:
+            return formula(x, *params)
+        out, left = np.full_like(x, np.nan), np.ones(x.shape, bool)
+        for gap in gaps:
+            left &= ~gap
+        for where, functions, others in reached:
             law = Law(functions, self.support if self.support.whole else REAL)
             arguments = np.broadcast_arrays(x, limit, *others)
             fill(out, left & where, lambda *own, law=law: law.evaluate(name, *own), *arguments)
             left &= ~where
-        return fill(out, left, getattr(self, name), x, *params)
+        return fill(out, left, formula, x, *params)
 
 
 def evaluate(
@@ -166,15 +197,17 @@ def evaluate(
     x: object,
     params: Sequence[Floats],
     limit: Floats = None,
+    workers: int | None = 1,
 ) -> Floats:
     """Return the function `name`, broadcast over x and the parameters; NaN where any is NaN."""
+    check_workers(workers)
     label = "q" if name == "ppf" else "x"
     values, mask = real_array(x, label)
     if mask is not None:
         values = np.where(mask, np.nan, values)
-    if name == "ppf" and (outside := (values < 0) | (values > 1)).any():
+    if name == "ppf" and np.count_nonzero(outside := (values < 0) | (values > 1)):
         raise ValueError(f"q must be in [0, 1], not {show(values[outside][0])}")
-    inputs = [values, np.nan if limit is None else limit, *params]
+    inputs = [values, *map(np.asarray, (np.nan if limit is None else limit, *params))]
     try:
         out = np.empty(np.broadcast(*inputs).shape)
     except ValueError:
@@ -182,17 +215,5 @@ def evaluate(
             f"{label} of shape {values.shape} does not broadcast against parameters of shapes "
             + ", ".join(str(np.asarray(param).shape) for param in params)
         ) from None
-    law = Law(functions, support)
-    modes: Any = [["readonly"]] * len(inputs) + [["writeonly"]]
-    blocks = np.nditer(
-        [*inputs, out],
-        ["external_loop", "buffered", "zerosize_ok"],
-        modes,
-        op_dtypes=[np.float64] * (len(inputs) + 1),
-        casting="same_kind",
-        buffersize=_BLOCK,
-    )
-    with blocks, np.errstate(all="ignore"):
-        for *block, result in blocks:
-            result[...] = law.evaluate(name, *block)
+    apply_in_blocks(partial(Law(functions, support).evaluate, name), inputs, out, workers)
     return unwrap(out)

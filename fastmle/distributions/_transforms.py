@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.functions import Array, Formula, Functions, Limit, point
 from ._chain import LOCATION_SCALE, POWER, SCALE, Change, chained
-from ._special import log_ratio
+from ._special import compiled, log_ratio
 
 
 def transformed(
@@ -41,15 +41,16 @@ def transformed(
         return np.where(np.isinf(z), -np.inf, density)
 
     def ends(*p: Array) -> tuple[Floats, Floats]:
-        low, high = standard.ends(*p[:-count]) if standard.ends else (-np.inf, np.inf)
+        low, high = standard.ends(*p[:-count])  # type: ignore[misc]
         return backward(low, *p[-count:]), backward(high, *p[-count:])
 
     def limits(*p: Array, limit: Array) -> Iterable[Limit]:
         yield from point(*collapse(*p[-count:]))
         others = standard.limits(*p[:-count], limit=limit) if standard.limits else ()
         for where, other, shapes in others:
-            moved = transformed(other, count, **maps, collapse=collapse, change=change)
-            yield Limit(where, moved, [*shapes, *p[-count:]])
+            if np.count_nonzero(where):
+                moved = transformed(other, count, **maps, collapse=collapse, change=change)
+                yield Limit(where, moved, [*shapes, *p[-count:]])
 
     tails = standard.cdf, standard.sf, standard.far_logcdf, standard.far_logsf
     cdf, sf, far_logcdf, far_logsf = map(of_x, tails)
@@ -60,21 +61,11 @@ def transformed(
         far_logcdf,
         far_logsf,
         of_q(standard.ppf),
-        of_q(standard.guess),
+        of_q(standard.solved_ppf),
         standard.standard and chained(standard.standard, standard.logpdf, forward, change),
-        ends=ends,
+        ends=standard.ends and ends,
         limits=limits,
     )
-
-
-def _standardize(x: Array, loc: Array, scale: Array) -> Array:
-    distance = x - loc
-    return np.where(np.isfinite(distance), distance / scale, 2 * ((x / 2 - loc / 2) / scale))
-
-
-def _restore(z: Array, loc: Array, scale: Array) -> Array:
-    x = loc + scale * z
-    return np.where(np.isfinite(x), x, 2 * (loc / 2 + scale * (z / 2)))
 
 
 def location_scale(standard: Functions) -> Functions:
@@ -82,8 +73,8 @@ def location_scale(standard: Functions) -> Functions:
     return transformed(
         standard,
         2,
-        forward=_standardize,
-        backward=_restore,
+        forward=compiled("standardize"),
+        backward=compiled("restore"),
         log_slope=lambda x, loc, scale: -np.log(scale),
         collapse=lambda loc, scale: (scale == 0, loc),
         change=LOCATION_SCALE,

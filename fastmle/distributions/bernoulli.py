@@ -33,7 +33,7 @@ FUNCTIONS = Functions(
         lambda x, p: _trials.outcomes(0, x, 1 - x, p),
         lambda upper, log_tail, x, p: _trials.flux(0, p - 1 if upper else -p, 0, 0, p),
     ),
-    limits=lambda p, limit: point((p == 0) | (p == 1), p),
+    limits=lambda p, limit: point(p == np.rint(p), p),
 )
 
 

@@ -12,8 +12,7 @@ from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, inverse_gamma
 from ..core.uncertainty.records import PROFILE, Ends, Estimate, Triangle, Uncertainty
 from . import _pivots
-from ._incomplete import beta_cdf, beta_guess, log_beta_cdf, log_beta_weight
-from ._special import digamma_rest, trigamma_rest
+from ._special import beta_cdf, beta_log_tail, compiled, digamma_rest, log_binomial, trigamma_rest
 
 
 class Params(NamedTuple):
@@ -44,13 +43,24 @@ def _reach(a: Array, b: Array) -> Array:
     return (1 + a * b / (a + b)) ** -0.5
 
 
+def _logpdf(x: Array, a: Array, b: Array) -> Array:
+    fewer, more = np.minimum(a, b), np.maximum(a, b)
+    weight = log_binomial(a, b, x, 1 - x) + (np.log(fewer) - np.log1p(fewer / more))
+    log: Array = weight - np.log(x) - np.log1p(-x)
+    return log
+
+
+def _log_tail(x: Array, a: Array, b: Array) -> Array:
+    return beta_log_tail(a, b, x, 1 - x)
+
+
 FUNCTIONS = Functions(
-    logpdf=lambda x, a, b: log_beta_weight(a, b, x, 1 - x) - np.log(x) - np.log1p(-x),
+    logpdf=_logpdf,
     cdf=lambda x, a, b: beta_cdf(a, b, x, 1 - x),
     sf=lambda x, a, b: beta_cdf(b, a, 1 - x, x),
-    far_logcdf=lambda x, a, b: log_beta_cdf(a, b, x, 1 - x),
-    far_logsf=lambda x, a, b: log_beta_cdf(b, a, 1 - x, x),
-    guess=beta_guess,
+    far_logcdf=_log_tail,
+    far_logsf=_log_tail,
+    solved_ppf=compiled("beta_ppf"),
     derivatives=Derivatives(lambda *params: params, _density, None, {0: _reach, 1: _reach}),
     limits=lambda a, b, limit: point(a == np.inf, limit),
 )

@@ -12,8 +12,7 @@ from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
 from . import _pivots, _trials
-from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
-from ._special import log_binomial
+from ._special import beta_cdf, beta_log_tail, compiled, count_quantile, log_binomial
 
 
 class Params(NamedTuple):
@@ -32,13 +31,17 @@ def _tail(upper: bool, log_tail: Array, x: Array, trials: Array, p: Array) -> Fl
     return _trials.flux(1, factor, x, trials - x - 1, p)
 
 
+def _log_tail(x: Array, trials: Array, p: Array) -> Array:
+    return beta_log_tail(x + 1, trials - x, p, 1 - p)
+
+
 FUNCTIONS = Functions(
     logpdf=lambda x, trials, p: log_binomial(x, trials - x, p, 1 - p),
-    cdf=lambda x, trials, p: beta_cdf(trials - x, x + 1, 1 - p, p),
+    cdf=compiled("binomial_cdf"),
     sf=lambda x, trials, p: beta_cdf(x + 1, trials - x, p, 1 - p),
-    far_logcdf=lambda x, trials, p: log_beta_cdf(trials - x, x + 1, 1 - p, p),
-    far_logsf=lambda x, trials, p: log_beta_cdf(x + 1, trials - x, p, 1 - p),
-    guess=lambda q, trials, p: skewed_guess(q, trials * p, trials * p * (1 - p), 1 - 2 * p),
+    far_logcdf=_log_tail,
+    far_logsf=_log_tail,
+    solved_ppf=count_quantile("binomial"),
     derivatives=Derivatives(
         lambda trials, p: (1.0, _trials.unit(p)),
         lambda x, trials, p: _trials.outcomes(1, x, trials - x, p),

@@ -12,8 +12,15 @@ from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import PROFILE, Ends, Estimate, Triangle, Uncertainty
 from . import _pivots
-from ._incomplete import gamma_cdf, gamma_sf, log_gamma_tail, log_gamma_weight
-from ._special import digamma_rest, log_ratio, special, trigamma_rest
+from ._special import (
+    compiled,
+    digamma_rest,
+    gamma_cdf,
+    gamma_log_tail,
+    log_poisson,
+    log_ratio,
+    trigamma_rest,
+)
 
 
 class Params(NamedTuple):
@@ -36,17 +43,17 @@ def _density(x: Array, shape: Array, scale: Array) -> Jet:
 
 def _tail(upper: bool, log_tail: Array, x: Array, shape: Array, scale: Array) -> Flux:
     gradient = _density(x, shape, scale).gradient
-    factor = np.exp(log_gamma_weight(x, shape, scale) - log_tail)
+    factor = np.exp(np.log(shape) + log_poisson(shape, x, scale) - log_tail)
     return Flux(factor, {1: -1.0}, {(1, 0): -gradient[0], (1, 1): 1 - gradient[1]})
 
 
 FUNCTIONS = Functions(
-    logpdf=lambda x, shape, scale: log_gamma_weight(x, shape, scale) - np.log(x),
+    logpdf=lambda x, shape, scale: np.log(shape) + log_poisson(shape, x, scale) - np.log(x),
     cdf=gamma_cdf,
-    sf=gamma_sf,
-    far_logcdf=log_gamma_tail,
-    far_logsf=log_gamma_tail,
-    guess=lambda q, shape, scale: special.gammaincinv(shape, q) * scale,
+    sf=compiled("gamma_sf"),
+    far_logcdf=gamma_log_tail,
+    far_logsf=gamma_log_tail,
+    solved_ppf=compiled("gamma_ppf"),
     derivatives=Derivatives(
         lambda *params: params, _density, _tail, {0: lambda shape, scale: (1 + shape) ** -0.5}
     ),

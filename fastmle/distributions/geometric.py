@@ -12,6 +12,7 @@ from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
 from . import _pivots, _trials
+from ._special import compiled
 
 
 class Params(NamedTuple):
@@ -33,10 +34,10 @@ def _tail(upper: bool, log_tail: Array, x: Array, p: Array) -> Flux:
 
 FUNCTIONS = Functions(
     logpdf=lambda x, p: np.log(p) + _logsf(x - 1, p),
-    cdf=lambda x, p: np.where(x == 1, p, -np.expm1(_logsf(x, p))),
+    cdf=compiled("geometric_cdf"),
     sf=lambda x, p: np.exp(_logsf(x, p)),
     far_logsf=_logsf,
-    guess=lambda q, p: np.ceil(np.log1p(-q) / np.log1p(-p)),
+    solved_ppf=compiled("geometric_ppf"),
     derivatives=Derivatives(
         lambda p: (_trials.unit(p),), lambda x, p: _trials.outcomes(0, 1, x - 1, p), _tail
     ),

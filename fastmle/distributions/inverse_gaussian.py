@@ -8,12 +8,11 @@ from ..core.arrays import Floats
 from ..core.derivatives import Derivatives, Flux, Jet
 from ..core.domain import POSITIVE
 from ..core.family import Family
-from ..core.functions import Array, Functions, fill, point
+from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, inverse_gamma, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty
 from . import _pivots
-from ._quadrature import DECAY, average
-from ._special import special
+from ._special import compiled, special
 
 
 class Params(NamedTuple):
@@ -33,48 +32,9 @@ def _arguments(x: Array, mean: Array, shape: Array) -> tuple[Array, Array]:
     return (x - mean) / np.sqrt(x) / mean * root, 2 * root / np.sqrt(x)
 
 
-def _logpdf(x: Array, mean: Array, shape: Array) -> Array:
-    z, _ = _arguments(x, mean, shape)
-    log: Array = 0.5 * (np.log(shape) - np.log(2 * np.pi)) - 1.5 * np.log(x) - z * z
-    return log
-
-
 def _far_end(z: Array, gap: Array) -> Array:
     scaled: Array = special.erfcx(np.where(z == -np.inf, np.inf, z + gap))
     return scaled
-
-
-def _cdf(x: Array, mean: Array, shape: Array) -> Array:
-    z, gap = _arguments(x, mean, shape)
-    cdf: Array = np.minimum((special.erfc(-z) + np.exp(-z * z) * _far_end(z, gap)) / 2, 1)
-    return cdf
-
-
-def _far_logcdf(x: Array, mean: Array, shape: Array) -> Array:
-    z, gap = _arguments(x, mean, shape)
-    log: Array = np.log((special.erfcx(-z) + _far_end(z, gap)) / 2) - z * z
-    return log
-
-
-def _log_close_difference(z: Array, gap: Array) -> Array:
-    """Return ln(erfcx(z) - erfcx(z + gap)), from the integral for erfcx."""
-    reach = DECAY / (np.hypot(z, np.sqrt(DECAY)) + z)
-
-    def integrand(t: float) -> Array:
-        u = t * reach
-        value: Array = np.exp(-u * (u + 2 * z)) * t * special.exprel(-2 * gap * u)
-        return value
-
-    log: Array = np.log(4 / np.sqrt(np.pi) * average(integrand)) + np.log(gap) + 2 * np.log(reach)
-    return log
-
-
-def _logsf(x: Array, mean: Array, shape: Array) -> Array:
-    z, gap = _arguments(x, mean, shape)
-    log: Array = np.log(special.erfcx(z) - _far_end(z, gap))
-    close = (gap < np.maximum(z, 1) / 4) & (z < np.inf)
-    log = fill(log, close, _log_close_difference, z, gap) - np.log(2) - z * z
-    return fill(log, z < -1, lambda *own: np.log1p(-_cdf(*own)), x, mean, shape)
 
 
 def _density(x: Array, mean: Array, shape: Array) -> Jet:
@@ -100,11 +60,12 @@ def _tail(upper: bool, log_tail: Array, x: Array, mean: Array, shape: Array) -> 
 
 
 FUNCTIONS = Functions(
-    logpdf=_logpdf,
-    cdf=_cdf,
-    sf=lambda x, mean, shape: np.exp(_logsf(x, mean, shape)),
-    far_logcdf=_far_logcdf,
-    far_logsf=_logsf,
+    logpdf=compiled("inverse_gaussian_logpdf"),
+    cdf=compiled("inverse_gaussian_cdf"),
+    sf=compiled("inverse_gaussian_sf"),
+    far_logcdf=compiled("inverse_gaussian_log_tail"),
+    far_logsf=compiled("inverse_gaussian_log_tail"),
+    solved_ppf=compiled("inverse_gaussian_ppf"),
     derivatives=Derivatives(lambda *params: params, _density, _tail),
     limits=lambda mean, shape, limit: point(shape == np.inf, mean),
 )

@@ -14,8 +14,16 @@ from ..core.general.terrain import Beyond, Terrain
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty
 from . import _pivots, _trials
-from ._incomplete import beta_cdf, log_beta_cdf, skewed_guess
-from ._special import digamma_rest, log_binomial, log_ratio, trigamma_rest
+from ._special import (
+    beta_cdf,
+    beta_log_tail,
+    compiled,
+    count_quantile,
+    digamma_rest,
+    log_binomial,
+    log_ratio,
+    trigamma_rest,
+)
 from .poisson import FUNCTIONS as POISSON
 from .poisson import poisson
 
@@ -42,9 +50,8 @@ def _scipy(fit: Fit[Params]) -> tuple[str, dict[str, Any]]:
     return "nbinom", {"n": np.where(poisson, near, shape)[()], "p": np.where(poisson, 1 - q, p)[()]}
 
 
-def _guess(q: Array, shape: Array, p: Array) -> Array:
-    mean = shape * (1 - p) / p
-    return skewed_guess(q, mean, mean / p, (2 - p) / p)
+def _log_tail(x: Array, shape: Array, p: Array) -> Array:
+    return beta_log_tail(shape, x + 1, p, 1 - p)
 
 
 def _limits(shape: Array, p: Array, limit: Array) -> list[Limit]:
@@ -77,11 +84,11 @@ def _tail(upper: bool, log_tail: Array, x: Array, shape: Array, p: Array) -> Flu
 
 FUNCTIONS = Functions(
     logpdf=lambda x, shape, p: log_binomial(shape, x, p, 1 - p) + log_ratio(shape, shape + x),
-    cdf=lambda x, shape, p: beta_cdf(shape, x + 1, p, 1 - p),
+    cdf=compiled("negative_binomial_cdf"),
     sf=lambda x, shape, p: beta_cdf(x + 1, shape, 1 - p, p),
-    far_logcdf=lambda x, shape, p: log_beta_cdf(shape, x + 1, p, 1 - p),
-    far_logsf=lambda x, shape, p: log_beta_cdf(x + 1, shape, 1 - p, p),
-    guess=_guess,
+    far_logcdf=_log_tail,
+    far_logsf=_log_tail,
+    solved_ppf=count_quantile("negative_binomial"),
     derivatives=Derivatives(
         lambda shape, p: (shape, _trials.unit(p)),
         _density,

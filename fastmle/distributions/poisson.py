@@ -12,8 +12,7 @@ from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
 from . import _pivots
-from ._incomplete import gamma_cdf, gamma_sf, log_gamma_tail, skewed_guess
-from ._special import log_poisson
+from ._special import compiled, count_quantile, gamma_cdf, gamma_log_tail, log_poisson
 
 
 class Params(NamedTuple):
@@ -29,14 +28,18 @@ def _tail(upper: bool, log_tail: Array, x: Array, rate: Array) -> Flux:
     return Flux(-rate * np.exp(log_poisson(x, rate, 1.0) - log_tail), {0: 1.0}, {(0, 0): x - rate})
 
 
+def _log_tail(x: Array, rate: Array) -> Array:
+    return gamma_log_tail(rate, x + 1, 1.0)
+
+
 # More than x events have happened by the time `rate` if event number x + 1 has.
 FUNCTIONS = Functions(
     logpdf=lambda x, rate: log_poisson(x, rate, 1.0),
-    cdf=lambda x, rate: gamma_sf(rate, x + 1, np.ones_like(x)),
-    sf=lambda x, rate: gamma_cdf(rate, x + 1, np.ones_like(x)),
-    far_logcdf=lambda x, rate: log_gamma_tail(rate, x + 1, np.ones_like(x)),
-    far_logsf=lambda x, rate: log_gamma_tail(rate, x + 1, np.ones_like(x)),
-    guess=lambda q, rate: skewed_guess(q, rate, rate, np.ones_like(q)),
+    cdf=compiled("poisson_cdf"),
+    sf=lambda x, rate: gamma_cdf(rate, x + 1, 1.0),
+    far_logcdf=_log_tail,
+    far_logsf=_log_tail,
+    solved_ppf=count_quantile("poisson"),
     derivatives=Derivatives(
         lambda rate: (rate,), lambda x, rate: Jet({0: x - rate}, {(0, 0): -x}), _tail
     ),

@@ -10,10 +10,14 @@ from ..core.domain import NON_NEGATIVE, REAL
 from ..core.family import Family
 from ..core.functions import Array, Functions, Limit
 from ..core.uncertainty.records import Estimate, Triangle, Uncertainty, mle_or_moments
-from ._quadrature import DECAY, average
 from ._special import compiled, special, turn
 
 _shortfall = compiled("bessel_shortfall")
+_deviation = compiled("von_mises_deviation")
+# Each of a deviation or q, and kappa.
+_logpdf, _above = compiled("von_mises_logpdf"), compiled("von_mises_sf")
+_log_tail, _ppf = compiled("von_mises_log_tail"), compiled("von_mises_ppf")
+_mean_square = compiled("von_mises_variance")
 
 
 class Params(NamedTuple):
@@ -30,42 +34,6 @@ class Params(NamedTuple):
 
 def _ends(loc: Array, _kappa: object = None) -> tuple[Array, Array]:
     return loc - np.pi, loc + np.pi
-
-
-def _deviation(x: Array, loc: Array) -> Array:
-    low, high = _ends(loc)
-    # The two ends are one angle, so rounding must not take either to the other.
-    return np.where((low <= x) & (x <= high), np.clip(x - loc, -np.pi, np.pi), turn(loc, x))
-
-
-def _log_density(sine: Array, kappa: Array) -> Array:
-    """Return the log-density, given the sine of half the deviation."""
-    log: Array = -2 * (kappa * sine * sine) - np.log(2 * np.pi * special.i0e(kappa))
-    return log
-
-
-def _log_beyond(deviation: Array, kappa: Array) -> Array:
-    """Return the log-probability of the arc from a deviation in [0, pi] to pi."""
-    sine, cosine = np.sin(deviation / 2), np.cos(deviation / 2)
-    # The density has faded where the squared sine has risen by this much.
-    rise = np.minimum(DECAY / 2 / kappa, cosine * cosine)
-    last_sine, last_cosine = np.sqrt(sine * sine + rise), np.sqrt(cosine * cosine - rise)
-    half_arc = np.arctan2(
-        rise / (last_sine * cosine + last_cosine * sine), last_cosine * cosine + last_sine * sine
-    )
-
-    def relative_density(t: float) -> Array:
-        step = t * half_arc
-        density: Array = np.exp(-2 * (kappa * np.sin(step) * np.sin(deviation + step)))
-        return density
-
-    log = _log_density(sine, kappa) + np.log(2 * half_arc * average(relative_density))
-    return np.where(deviation < np.pi, log, -np.inf)
-
-
-def _above(deviation: Array, kappa: Array) -> Array:
-    tail = np.exp(_log_beyond(abs(deviation), kappa))
-    return np.where(deviation < 0, 1 - tail, tail)
 
 
 def _side(x: Array, loc: Array) -> Array:
@@ -99,25 +67,17 @@ _ONE_ANGLE = Functions(
 )
 
 FUNCTIONS = Functions(
-    logpdf=lambda x, loc, kappa: _log_density(np.sin(turn(loc, x) / 2), kappa),
+    logpdf=lambda x, loc, kappa: _logpdf(turn(loc, x), kappa),
     cdf=lambda x, loc, kappa: _above(-_deviation(x, loc), kappa),
     sf=lambda x, loc, kappa: _above(_deviation(x, loc), kappa),
-    far_logcdf=lambda x, loc, kappa: _log_beyond(-_deviation(x, loc), kappa),
-    far_logsf=lambda x, loc, kappa: _log_beyond(_deviation(x, loc), kappa),
+    far_logcdf=lambda x, loc, kappa: _log_tail(_deviation(x, loc), kappa),
+    far_logsf=lambda x, loc, kappa: _log_tail(_deviation(x, loc), kappa),
+    solved_ppf=lambda q, loc, kappa: loc + _ppf(q, kappa),
     derivatives=Derivatives(lambda loc, kappa: (1.0, kappa), _density),
     ends=_ends,
     limits=lambda loc, kappa, limit: [Limit(kappa == np.inf, _ONE_ANGLE, [loc])],
     periodic=True,
 )
-
-
-@np.errstate(divide="ignore", invalid="ignore")
-def _variance(loc: Floats, kappa: Floats) -> Floats:
-    """Return the mean square of the deviation, which lies within half a turn."""
-    kappa = np.asarray(kappa, np.float64)
-    arc = 2 * np.arcsin(np.sqrt(np.minimum(DECAY / 2 / kappa, 1)))
-    share = average(lambda t: t * t * arc * np.exp(_log_density(np.sin(t * arc / 2), kappa)))
-    return np.where(kappa == np.inf, 0, 2 * share * arc * arc)
 
 
 def _information(at: Estimate) -> Triangle:
@@ -137,7 +97,7 @@ von_mises = Family(
     functions=FUNCTIONS,
     scipy=lambda fit: ("vonmises", fit.params._asdict()),
     mean=lambda loc, kappa: loc,
-    variance=_variance,
+    variance=lambda loc, kappa: _mean_square(kappa),
     angles=("loc", "mean"),
     ties={"loc": None},
     uncertainty=Uncertainty(_information, serves=mle_or_moments),

@@ -65,7 +65,7 @@ class OwnFit(Fit[Any]):
         super().__post_init__()
         freeze(self.hessian)
 
-    def _evaluate(self, name: str, x: ArrayLike) -> NoReturn:
+    def _evaluate(self, name: str, x: ArrayLike, workers: int | None = None) -> NoReturn:
         raise TypeError(f"{name} needs a built-in family; a model of your own is only its loglik")
 
     def to_scipy(self) -> NoReturn:

@@ -155,8 +155,10 @@ class Labelled:
     def __call__(self, *args: Any, **arguments: Any) -> Any:
         return self._call(self._plain, "", *args, **arguments)
 
-    def _evaluate(self, function: Any, name: str, x: Any = None, q: Any = None) -> Any:
-        return self._labels.evaluate(function, name, x if q is None else q)
+    def _evaluate(
+        self, function: Any, name: str, x: Any = None, q: Any = None, **options: Any
+    ) -> Any:
+        return self._labels.evaluate(partial(function, **options), name, x if q is None else q)
 
     def _call(self, method: Any, name: str, /, *args: Any, **arguments: Any) -> Any:
         def plain(value: Any, key: str = "the argument") -> Any:

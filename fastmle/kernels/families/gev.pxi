@@ -134,6 +134,6 @@ cdef vec apply_gev_deviation(const vec* operands) noexcept nogil:
     return gev_deviation(operands[0])
 
 
-register_pointwise("gev_mean", apply_gev_mean)
-register_pointwise("gev_deviation", apply_gev_deviation)
+register_pointwise("gev_mean", apply_gev_mean, 1)
+register_pointwise("gev_deviation", apply_gev_deviation, 1)
 register("gev", ("mle", "moments", "lmoments"), gev_needs, solve_gev)

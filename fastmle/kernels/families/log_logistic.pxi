@@ -44,5 +44,5 @@ cdef vec apply_log_logistic_log_mean(const vec* operands) noexcept nogil:
     return log_logistic_log_mean(operands[0])
 
 
-register_pointwise("log_logistic_log_mean", apply_log_logistic_log_mean)
+register_pointwise("log_logistic_log_mean", apply_log_logistic_log_mean, 1)
 register("log_logistic", ("mle", "moments"), log_logistic_needs, solve_log_logistic)

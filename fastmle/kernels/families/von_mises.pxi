@@ -52,5 +52,5 @@ cdef vec apply_bessel_shortfall(const vec* operands) noexcept nogil:
     return bessel_shortfall(operands[0])
 
 
-register_pointwise("bessel_shortfall", apply_bessel_shortfall)
+register_pointwise("bessel_shortfall", apply_bessel_shortfall, 1)
 register("von_mises", ("mle", "moments"), von_mises_needs, solve_von_mises)

@@ -56,5 +56,5 @@ cdef vec apply_weibull_variation(const vec* operands) noexcept nogil:
     return weibull_variation(operands[0])
 
 
-register_pointwise("weibull_variation", apply_weibull_variation)
+register_pointwise("weibull_variation", apply_weibull_variation, 1)
 register("weibull", ("mle", "moments"), shape_scale_needs, solve_weibull)

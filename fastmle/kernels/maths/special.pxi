@@ -117,13 +117,17 @@ cdef vec scaled_deviance(vec x, vec top, vec scale) noexcept nogil:
     return select(is_normal(mean), loss, far)
 
 
-cdef vec binomial_deviance(vec successes, vec failures, vec p, vec q) noexcept nogil:
-    """A binomial's loss from the observed share of successes to p, whose complement is q."""
-    cdef vec trials = successes + failures
+cdef inline vec binomial_surplus(vec successes, vec failures, vec p, vec q) noexcept nogil:
+    """The successes expected at p, whose complement is q, less those observed."""
     # Only the smaller of p and q is sure to have all its digits.
     cdef vec rare = smaller(p, q)
     cdef Wide expected = accumulate(exact_product(successes, rare), exact_product(failures, rare))
-    cdef vec surplus = select(p < q, minus(expected, successes), -minus(expected, failures))
+    return select(p < q, minus(expected, successes), -minus(expected, failures))
+
+
+cdef vec binomial_deviance(vec successes, vec failures, vec p, vec q) noexcept nogil:
+    """A binomial's loss from the observed share of successes to p, whose complement is q."""
+    cdef vec trials = successes + failures, surplus = binomial_surplus(successes, failures, p, q)
     return deviance(successes, trials * p, surplus) + deviance(failures, trials * q, -surplus)
 
 

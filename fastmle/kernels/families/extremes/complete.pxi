@@ -165,4 +165,4 @@ cdef vec apply_reduced(const vec* operands) noexcept nogil:
     return select(operands[1] == 0.0, z, y)
 
 
-register_pointwise("reduced", apply_reduced)
+register_pointwise("reduced", apply_reduced, 2)

@@ -6,10 +6,6 @@ cdef vec student_constant(vec df) noexcept nogil:
     return factorial_rest(df) - 2.0 * factorial_rest(0.5 * df) + log(0.5 * df)
 
 
-cdef vec apply_student_constant(const vec* operands) noexcept nogil:
-    return student_constant(operands[0])
-
-
 cdef Tangent student_constant_slopes(vec df) noexcept nogil:
     """The first two derivatives in ln df of the constant less ln(df) / 2."""
     cdef Tangent slopes
@@ -28,6 +24,5 @@ cdef vec apply_student_bend(const vec* operands) noexcept nogil:
     return student_constant_slopes(operands[0]).slope
 
 
-register_pointwise("student_constant", apply_student_constant)
-register_pointwise("student_slope", apply_student_slope)
-register_pointwise("student_bend", apply_student_bend)
+register_pointwise("student_slope", apply_student_slope, 1)
+register_pointwise("student_bend", apply_student_bend, 1)
