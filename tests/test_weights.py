@@ -1,3 +1,4 @@
+import mpmath as mp
 import numpy as np
 import pytest
 from support.arrays import DTYPES, LAYOUTS, SHAPES
@@ -86,3 +87,28 @@ def test_weights_of_the_wrong_shape_or_type():
         fm.normal.estimate(np.ones((3, 5)), weights=np.ones(3))
     with pytest.raises(TypeError):
         fm.normal.estimate([1, 2], weights=[1j, 2])
+
+
+@pytest.mark.parametrize("light", [1e-12, 1e-21, 1e-40, 1e-200])
+def test_nearly_all_the_weight_on_the_least_value(light):
+    x, weights = [3.7, 11.3], [5, 5 * light]
+    shape = (1 + light) / (light * np.log(11.3 / 3.7))
+    assert fm.pareto.estimate(x, weights=weights).shape == pytest.approx(shape, rel=1e-13)
+    unbiased = fm.pareto.estimate(x, weights=weights, method="unbiased")
+    assert unbiased.shape == pytest.approx(shape * (1 - 2 / sum(weights)), rel=1e-13)
+
+
+@pytest.mark.parametrize("count", [7, 2341, 10**9])
+@pytest.mark.parametrize("light", [1e-12, 1e-27, 1e-60])
+@pytest.mark.parametrize("p", [None, 0.5, 0.999996])
+def test_nearly_all_the_weight_on_a_count_of_zero(count, light, p):
+    known = {"p": p} if p else {}
+    shape = fm.negative_binomial.estimate([0, count], weights=[1, light], **known).shape
+    with mp.workdps(100):
+        share = light / (1 + mp.mpf(light))
+
+        def score(shape):
+            log_p = mp.log(p) if p else -mp.log1p(share * count / shape)
+            return share * (mp.digamma(count + shape) - mp.digamma(shape)) + log_p
+
+        assert score(mp.mpf(shape) * (1 - 1e-12)) > 0 > score(mp.mpf(shape) * (1 + 1e-12))

@@ -5,7 +5,8 @@ cdef inline unsigned negative_binomial_needs(const Request* request) noexcept no
 cdef struct Counts:
     const Samples* samples
     vec mean
-    vec log_p  # NaN if p is free
+    bint free_p
+    vec log_p  # if it is known
     Tails tails
 
 
@@ -25,6 +26,18 @@ cdef void sum_shape_score(const Tile* tile, const Arguments* arguments, Sums* su
     fold(tile, shape_score_term, arguments.values, sums, 0, 2)
 
 
+cdef void rise_term(const Point* point, const vec* arguments, vec* out) noexcept nogil:
+    # digamma(x + shape) - digamma(shape) whole, which a known p has to be weighed against.
+    cdef vec shape = arguments[0]
+    cdef Digamma drop = digamma_drop(shape, point.x, Digamma(arguments[3], arguments[4]))
+    out[0] = drop.rest + log1p(point.x / shape)
+    out[1] = -(point.x / (point.x + shape) + drop.slope)
+
+
+cdef void sum_rises(const Tile* tile, const Arguments* arguments, Sums* sums) noexcept nogil:
+    fold(tile, rise_term, arguments.values, sums, 0, 2)
+
+
 cdef Tangent score_by_values(const Counts* counts, vec shape, mask wanted) noexcept nogil:
     cdef Sums sums
     cdef Tangent score
@@ -32,7 +45,8 @@ cdef Tangent score_by_values(const Counts* counts, vec shape, mask wanted) noexc
     cdef Digamma tail = digamma_tail(shape)
     arguments[0], arguments[1], arguments[2] = shape, counts.mean, 1.0 / (shape + counts.mean)
     arguments[3], arguments[4] = tail.rest, tail.slope
-    scan(counts.samples, sum_shape_score, arguments, 5, wanted, &sums)
+    cdef Statistic terms = sum_shape_score if counts.free_p else sum_rises
+    scan(counts.samples, terms, arguments, 5, wanted, &sums)
     score.value = mean_at(counts.samples, &sums, 0)
     score.slope = mean_at(counts.samples, &sums, 1)
     return score
@@ -55,21 +69,32 @@ cdef Tangent score_by_levels(const Counts* counts, vec shape) noexcept nogil:
     return score
 
 
+cdef Tangent rise_by_levels(const Counts* counts, vec shape) noexcept nogil:
+    cdef int level
+    cdef vec inverse, step, steps = vec(0.0), bends = vec(0.0)
+    for level in range(counts.tails.levels):
+        inverse = 1.0 / (shape + <double>level)
+        step = counts.tails.above[level] * inverse
+        steps, bends = steps + step, bends + step * (shape * inverse)
+    return Tangent(steps, -bends)
+
+
 cdef Tangent shape_equation(vec shape, mask active, void* context) noexcept nogil:
     cdef Tangent other
     cdef Counts* counts = <Counts*>context
     cdef mask large = active & ~counts.tails.small
-    cdef Tangent score = score_by_levels(counts, shape)
+    cdef Tangent score = (
+        score_by_levels(counts, shape) if counts.free_p else rise_by_levels(counts, shape)
+    )
     if any_of(large):
         other = score_by_values(counts, shape, large)
         score.value = select(large, other.value, score.value)
         score.slope = select(large, other.slope, score.slope)
-    if all_of(is_nan(counts.log_p)):
+    if counts.free_p:
         # The score fades like 1 / shape^2; Newton does better on the score with that taken out.
         score.slope = score.slope + score.value * (1.0 + shape / (shape + counts.mean))
     else:
-        score.value = score.value + (log1p(counts.mean / shape) + counts.log_p)
-        score.slope = score.slope - counts.mean / (shape + counts.mean)
+        score.value = score.value + counts.log_p
     return score
 
 
@@ -141,10 +166,11 @@ cdef void fit_negative_binomial_shape(
     cdef vec shape, excess, p = fit.params[1]
     cdef mask edge = data.high == 0.0
     cdef bint free_p = is_free(&fit.request, 1)
+    counts.free_p = free_p
     if free_p:
         excess = overdispersion(data, fit.samples)
         edge = edge | (excess <= 0.0)
-        shape, counts.log_p = counts.mean / excess, vec(NAN)
+        shape = counts.mean / excess
     else:
         counts.log_p = log(p)
         shape = counts.mean * p / (1.0 - p)

@@ -4,12 +4,19 @@ cdef inline unsigned pareto_needs(const Request* request) noexcept nogil:
     return (SPREAD if by_moments else 0) | (LOG_EXCESS if logs else 0)
 
 
-cdef vec log_excess(const Summary* data, vec scale, mask active) noexcept nogil:
+cdef vec log_excess(const Summary* data, const Fitting* fit) noexcept nogil:
     """The mean of ln(x / scale)."""
+    cdef vec scale = fit.params[1], size = magnitude(data.logs.mean.value)
     cdef vec excess = minus(data.logs.mean, log(scale))
-    cdef mask cancels = active & (magnitude(excess) < 1e-3 * magnitude(data.logs.mean.value))
+    cdef mask cancels = fit.active & (magnitude(excess) < 1e-3 * size)
     if any_of(cancels):
         excess = select(cancels, wide_difference(data.logs.mean, wide_log(scale)), excess)
+        # With nearly all the weight on the scale, twice the digits are too few as well.
+        cancels = cancels & (magnitude(excess) < 1e-15 * size) & (data.high > scale)
+        if fit.samples != NULL and any_of(cancels):
+            excess = select(
+                cancels, scan_mean(fit.samples, sum_log_ratios, &scale, 1, cancels), excess
+            )
     return select(data.high == scale, 0.0, excess)
 
 
@@ -48,7 +55,7 @@ cdef inline void solve_pareto(const Summary* data, Fitting* fit) noexcept nogil:
         if is_free(&fit.request, 1):
             fit.params[1] = data.low
         if is_free(&fit.request, 0):
-            excess = log_excess(data, fit.params[1], fit.active)
+            excess = log_excess(data, fit)
             has_excess = fit.request.method == MLE
             fit.params[0] = 1.0 / excess
         if fit.request.method == THIRD_METHOD:
@@ -56,7 +63,7 @@ cdef inline void solve_pareto(const Summary* data, Fitting* fit) noexcept nogil:
     cdef vec shape = fit.params[0], scale = fit.params[1]
     if fit.request.loglik:
         if not has_excess:
-            excess = log_excess(data, scale, fit.active)
+            excess = log_excess(data, fit)
         fit.loglik = select(
             data.low < scale, -INFINITY, log(shape) - shape * excess - data.logs.mean.value
         )

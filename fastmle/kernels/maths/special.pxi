@@ -73,7 +73,7 @@ cdef inline Digamma digamma_drop(vec z, vec step, Digamma tail_at_z) noexcept no
     cdef Digamma drop
     cdef Digamma later = digamma_tail(z + step)
     cdef vec inverse = 1.0 / (z + step)
-    cdef vec share = z * inverse
+    cdef vec share = select(step == 0.0, 1.0, z * inverse)
     cdef vec leading = 0.5 * (step * inverse) / z
     drop.rest = leading + (tail_at_z.rest - later.rest)
     drop.slope = leading * (share + 1.0) + (tail_at_z.slope - share * later.slope)
