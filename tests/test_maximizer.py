@@ -283,6 +283,48 @@ def test_a_shape_held_just_above_minus_one(shape, censored):
     assert fit.loglik == pytest.approx(-best.fun, rel=1e-10)
 
 
+@pytest.mark.parametrize("kind", ["right", "mixed"])
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("generalized_pareto", {}),
+        ("gev", {}),
+        ("gev", {"loc": 3}),
+        ("gev", {"scale": 2}),
+        ("gev", {"loc": fm.Between(2.9, 3.1), "scale": fm.Between(1.8, 2.2)}),
+    ],
+)
+def test_a_shape_held_at_minus_one(name, given, kind):
+    data = designs.draw(name, kind, (8, 25), params=typical(name) | {"shape": -0.9})
+    given = given | {"shape": -1}
+    check_maximum(name, data, fm.families[name].fit(data.x, **data.options, **given), given)
+
+
+def test_at_minus_one_the_support_ends_on_the_greatest_value():
+    x = fm.Censored.right([0.2, 0.5, 1, 1.4, 2, 2.5], [0, 1, 0, 0, 0, 0])
+    assert fm.generalized_pareto.estimate(x, shape=-1).scale == 2.5
+    fit = fm.gev.fit(x, shape=-1)
+    assert fit.params.loc + fit.params.scale == pytest.approx(2.5, rel=1e-15)
+    assert np.isfinite(fit.logpdf(2.5))
+
+
+def test_below_minus_one_the_support_can_end_on_the_edge_of_a_bin():
+    x, weights = fm.Censored([0, 1, 2], [1, 2, 3]), [1, 2, 20]
+    fit = fm.generalized_pareto.fit(x, weights=weights, shape=-1.5)
+    assert (fit.status, fit.params.scale) == (Status.OK, pytest.approx(4.5, rel=1e-14))
+
+
+@pytest.mark.parametrize("name", ["gev", "generalized_pareto"])
+@pytest.mark.parametrize("low", [-1, -0.995])
+@pytest.mark.parametrize("censored", [False, True])
+def test_a_range_of_shapes_that_ends_near_minus_one_has_its_maximum_there(name, low, censored):
+    family, x = fm.families[name], [0.2, 1.5, 2, 2.3, 2.4, 2.5]
+    x = fm.Censored.right(x, [0, 1, 0, 0, 0, 0]) if censored else x
+    fit, held = family.fit(x, shape=fm.Between(low, 1)), family.fit(x, shape=low)
+    assert (fit.status, held.status) == (Status.BOUNDARY, Status.OK)
+    np.testing.assert_allclose([*fit.params, fit.loglik], [*held.params, held.loglik], rtol=1e-9)
+
+
 def test_a_shape_held_below_minus_one_has_no_bound():
     x = fm.Censored.right([0.2, 0.5, 1, 2.5], [0, 1, 0, 0])
     assert fm.generalized_pareto.fit(x, shape=-1.5).status == Status.NO_MLE

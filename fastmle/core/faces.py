@@ -13,7 +13,7 @@ import numpy as np
 
 from .arrays import Floats
 from .constraints import Constraint, OneOf
-from .general.solution import Mask, Solution
+from .general.solution import Mask, Solution, middle
 from .options import Errors
 from .restriction import Restriction
 from .results import Results
@@ -29,9 +29,10 @@ def _faces(restriction: Restriction) -> Iterator[dict[str, float]]:
     """Yield the ends that are taken on each face, the whole box first and the corners last."""
     family, options = restriction.family, []
     for name, (low, high) in restriction.ranges.items():
-        domain, floor = family.domains[name], family.terrain.floor.get(name, -np.inf)
+        domain, cliff = family.domains[name], family.terrain.cliff
+        unbounded = cliff is not None and name == family.parameters[0] and low < cliff.edge
         closes = high < domain.high or (domain.whole and name not in restriction.endless)
-        ends = [low] * (low > max(domain.low, floor)) + [high] * closes
+        ends = [low] * (low > domain.low and not unbounded) + [high] * closes
         options.append([None, *dict.fromkeys(ends)])
     for face in sorted(product(*options), key=lambda ends: -ends.count(None)):
         yield {
@@ -86,7 +87,8 @@ def _cut_to_box(restriction: Restriction, found: Solution) -> Mask:
             # Tied peaks need not have other maximizers between them.
             inside &= (low <= value) & (value <= high)
         else:
-            value[cut] = (highest if family.domains[name].whole else lowest / 2 + highest / 2)[cut]
+            within = highest if family.domains[name].whole else middle(lowest, highest, value)
+            value[cut] = within[cut]
     alone = (found.lowest == found.highest).all(axis=0)
     found.status[alone & (found.status == Status.NOT_UNIQUE)] = Status.OK
     return inside
@@ -106,6 +108,8 @@ def _best_face(
     free = fit({})
     best = _as_solution(restriction, free)
     unsure = (best.status == Status.NO_MLE) | (best.status == Status.NOT_CONVERGED)
+    # Only a search can tell whether a ridge passes through the box.
+    unsure |= best.on_ridge
     wanted, inside = best.status < Status.INVALID, _cut_to_box(restriction, best)
     outside = best.usable & ~inside
     best.loglik[outside], best.status[outside] = -np.inf, Status.INVALID

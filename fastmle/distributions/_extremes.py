@@ -8,17 +8,16 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Slopes, Standard
 from ..core.functions import Array, Functions
-from ..core.general.terrain import Terrain
+from ..core.general.terrain import Cliff, Terrain
 from ._special import compiled
 
 _reduced = compiled("reduced")
 
-TERRAIN = Terrain(
-    multimodal=True,
-    restarts=[{"shape": 0.0}, {"shape": -0.6}, {"shape": 0.7}],
-    floor={"shape": -0.99},
-    cliff={"shape": -1.0},
-)
+
+def terrain(past_cliff: Callable[..., Any]) -> Terrain:
+    """Return the terrain of a family, given its solver for a known shape of -1 or less."""
+    restarts = [{"shape": 0.0}, {"shape": -0.6}, {"shape": 0.7}]
+    return Terrain(multimodal=True, restarts=restarts, cliff=Cliff(-1.0, -0.99, past_cliff))
 
 
 def _stretched(y: Array, shape: Array) -> Array:

@@ -9,7 +9,8 @@ from ..core.domain import NON_NEGATIVE, POSITIVE, REAL, Domain
 from ..core.family import Family
 from ..core.uncertainty.records import Uncertainty
 from ..core.uncertainty.wald import Link
-from ._extremes import TERRAIN, generalized, upper_end
+from ._cliff import solve_generalized_pareto
+from ._extremes import generalized, terrain, upper_end
 from ._special import log_ratio
 from ._transforms import scaled
 from .exponential import STANDARD
@@ -46,7 +47,7 @@ generalized_pareto = Family(
     narrow=_narrow,
     conflict="no value can be above -scale / shape",
     summarizes=False,
-    terrain=TERRAIN,
+    terrain=terrain(solve_generalized_pareto),
     mean=lambda shape, scale: np.where(shape >= 1, np.inf, scale / (1 - shape)),
     variance=lambda shape, scale: np.where(
         shape >= 0.5, np.inf, (scale / (1 - shape)) ** 2 / (1 - 2 * shape)

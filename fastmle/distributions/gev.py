@@ -9,7 +9,8 @@ from ..core.domain import POSITIVE, REAL, Domain
 from ..core.family import Family
 from ..core.uncertainty.records import Uncertainty
 from ._anchored import resume_anchored
-from ._extremes import TERRAIN, generalized, upper_end
+from ._cliff import solve_gev
+from ._extremes import generalized, terrain, upper_end
 from ._special import compiled
 from ._transforms import location_scale
 from .gumbel import STANDARD
@@ -62,7 +63,7 @@ gev = Family(
     narrow=_narrow,
     conflict="no value can be beyond loc - scale / shape",
     summarizes=False,
-    terrain=TERRAIN._replace(resume=resume_anchored),
+    terrain=terrain(solve_gev)._replace(resume=resume_anchored),
     mean=_mean,
     variance=_variance,
     uncertainty=Uncertainty(regular=lambda at: at.params.shape > -0.5),

@@ -67,12 +67,9 @@ class FamilyLandscape(Landscape):
             else:
                 own = Coordinate(domain, link_for(domain), angle=name in family.angles)
                 own = own.restricted(name, given.get(name))
-                if (
-                    own.domain.low
-                    < (floor := family.terrain.floor.get(name, -inf))
-                    < own.domain.high
-                ):
-                    own = own.restricted(name, Between(floor, inf))
+                cliff = None if place else family.terrain.cliff
+                if cliff and own.domain.low < cliff.edge and cliff.floor < own.domain.high:
+                    own = own.restricted(name, Between(cliff.floor, inf))
                 self.free[place] = own
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -135,9 +132,8 @@ class FamilyLandscape(Landscape):
             for place in self.free:
                 out.params[place, some] = results.params[place]
         # Without a maximum above a parameter's floor, the likelihood rises towards that floor.
-        for place in map(self.names.index, self.family.terrain.floor):
-            if place not in fixed and (lost := np.isnan(out.value)).any():
-                edge = {other: values[lost] for other, values in held.items()}
-                edge[place] = np.full(lost.sum(), self.free[place].domain.low)
-                out.params[:, lost], out.value[lost] = self.pinned(edge, rows[lost])
+        if self.family.terrain.cliff and 0 not in fixed and (lost := np.isnan(out.value)).any():
+            edge = {other: values[lost] for other, values in held.items()}
+            edge[0] = np.full(lost.sum(), self.free[0].domain.low)
+            out.params[:, lost], out.value[lost] = self.pinned(edge, rows[lost])
         return out

@@ -11,7 +11,7 @@ from .charts import moved
 from .climb import Outcome, Peak, climb, highest
 from .objective import Objective
 from .outcomes import FAR, is_certain, judge
-from .solution import Box, Solution, part, put
+from .solution import Box, Mask, Solution, part, put
 from .terms import Index, runs
 
 # How many cells a round tries. Truncation can make many peaks; without it there is one.
@@ -72,12 +72,18 @@ class Cells:
         kinks: Mapping[int, Array],
         domains: Sequence[Domain],
         slack: Array | float = 0.0,
+        *,
+        rugged: Mask | bool = False,
     ) -> None:
-        """`slack` is how far rounding can have moved each sample's kinks."""
+        """`slack` is how far rounding can have moved each sample's kinks.
+
+        `rugged` says where there can be many peaks even without truncation.
+        """
         self.objective, self.rows, self.box, self.domains = objective, rows, box, domains
         self.walls = {i: _walls(each, box.low[i], box.high[i]) for i, each in kinks.items()}
         self.slack = np.broadcast_to(slack, rows.shape)
-        self.tries = np.where(objective.extent.truncated[rows], _MANY // len(kinks) ** 3, _FEW)
+        rugged = objective.extent.truncated[rows] | rugged
+        self.tries = np.where(rugged, _MANY // len(kinks) ** 3, _FEW)
 
     def _climb(self, whose: Index, cell: Box, start: Array) -> Peak:
         inner, start = cell.copy(), start.copy()

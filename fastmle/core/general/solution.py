@@ -24,6 +24,13 @@ def put(record: Record, which: Any, other: Record) -> None:
         member[..., which] = new
 
 
+@np.errstate(invalid="ignore")
+def middle(lowest: Array, highest: Array, value: Array) -> Array:
+    """Return the midpoint of a stretch of maximizers, or without one a point by `value`."""
+    inner = np.where(value > lowest, value, 2 * lowest)
+    return np.where((lowest > -np.inf) & (highest < np.inf), lowest / 2 + highest / 2, inner)
+
+
 class Box(NamedTuple):
     """The closed range of each parameter, as (parameters, samples). Equal ends pin it."""
 
@@ -75,6 +82,12 @@ class Solution(NamedTuple):
     @property
     def usable(self) -> Mask:
         return (self.status < Status.NO_MLE) & (self.loglik > -np.inf)
+
+    @property
+    def on_ridge(self) -> Mask:
+        """Where the maximizers are a curve, which has no ends to report."""
+        ridge: Mask = (self.status == Status.NOT_UNIQUE) & np.isnan(self.lowest).any(axis=0)
+        return ridge
 
     def ties(self, other: "Solution", share: float) -> Mask:
         """Say where two log-likelihoods differ by no more than this share."""

@@ -61,8 +61,8 @@ def _solve_some(objective: Objective, rows: Index, box: Box, hints: Sequence[Arr
         if kinked := objective.family.terrain.kinked:
             put(solution, left, kinked(objective, rows, box, first_start(objective, rows, box)))
         else:
-            hints = [hint[:, left] for hint in hints]
-            put(solution, left, _smooth(objective, rows, box, hints))
+            solver = _beside_cliff if objective.family.terrain.cliff else _smooth
+            put(solution, left, solver(objective, rows, box, [hint[:, left] for hint in hints]))
     # Neighbouring bins are fitted ever better as the distribution closes in on their common edge.
     closing = collapses & (extent.exact == 0) & ~extent.truncated
     closing &= solution.status == Status.NO_MLE
@@ -135,22 +135,21 @@ def _climb_from(objective: Objective, rows: Index, box: Box, starts: Sequence[Ar
     _follow_runaways(objective, rows, box, peak)
     if family.terrain.resume:
         family.terrain.resume(objective, rows, box, peak)
-    for name, floor in family.terrain.floor.items():
+    if cliff := family.terrain.cliff:
         # Towards the floor, the way narrows to nothing along the end of the support.
-        value, free = peak.point[i := family.parameters.index(name)], ~box.pinned[i]
-        stuck = (peak.outcome == Outcome.STALLED) & (value < floor + 0.1)
-        on_floor = (peak.outcome == Outcome.FOUND) & (value <= floor)
-        unbounded = stuck & (value < family.terrain.cliff[name])
-        peak.outcome[(stuck | on_floor) & free | unbounded] = Outcome.RUNAWAY
+        value, free = peak.point[0], ~box.pinned[0]
+        stuck = (peak.outcome == Outcome.STALLED) & (value < cliff.floor + 0.1)
+        on_floor = (peak.outcome == Outcome.FOUND) & (value <= cliff.floor)
+        peak.outcome[(stuck | on_floor) & free | stuck & (value < cliff.edge)] = Outcome.RUNAWAY
     return part(peak, highest(peak, owners, local=family.terrain.multimodal))
 
 
 def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array]) -> Solution:
     names, terrain = objective.family.parameters, objective.family.terrain
     fenced, reaches_limit = box.copy(), _reaches_limit(objective, box)
-    for name, floor in terrain.floor.items():
-        i = names.index(name)
-        fenced.low[i] = np.where(floor < box.high[i], np.maximum(floor, box.low[i]), box.low[i])
+    if terrain.cliff:
+        floor = terrain.cliff.floor
+        fenced.low[0] = np.where(floor < box.high[0], np.maximum(floor, box.low[0]), box.low[0])
     for name, fence in terrain.beyond.fence.items() if terrain.beyond else ():
         i = names.index(name)
         fenced.high[i, reaches_limit] = np.maximum(fence, box.low[i, reaches_limit])
@@ -164,7 +163,7 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
         owners = np.tile(np.arange(where.sum()), 2)
         put(peak, where, part(both, highest(both, owners, local=terrain.multimodal)))
 
-    if terrain.multimodal and "loc" in names and not terrain.floor:
+    if terrain.multimodal and "loc" in names and not terrain.cliff:
         # A scale that cannot grow leaves a peak at each cluster of the data.
         i, j = names.index("loc"), names.index("scale")
         if (where := (box.high[j] < np.inf) & ~box.pinned[i]).any():
@@ -188,6 +187,26 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
         put(solution, reaches_limit, own)
     _approach_limit(objective, rows, box, peak, solution)
     _close_on_ties(objective, rows, box, peak, solution)
+    return solution
+
+
+def _beside_cliff(objective: Objective, rows: Index, box: Box, hints: Sequence[Array]) -> Solution:
+    """Search above the floor, and on an end of the box that is below it but has a maximum."""
+    cliff, low = objective.family.terrain.cliff, box.low[0]
+    assert cliff is not None
+    solution = Solution.none(box.low.shape)
+    bounded = (low == cliff.edge) | (low < cliff.edge) & (objective.extent.exact[rows] == 0)
+    if (kinked := box.pinned[0] & bounded).any():
+        put(solution, kinked, cliff.solve(objective, rows[kinked], part(box, kinked)))
+    if (rest := ~kinked).any():
+        hints = [hint[:, rest] for hint in hints]
+        put(solution, rest, _smooth(objective, rows[rest], part(box, rest), hints))
+    if (where := ~box.pinned[0] & (cliff.edge <= low) & (low <= cliff.floor)).any():
+        face, best = part(box, where), part(solution, where)
+        face.high[0] = face.low[0]
+        found = solve(objective, rows[where], face)
+        best.take(found.usable & (found.loglik > best.loglik), found)
+        put(solution, where, best)
     return solution
 
 

@@ -20,6 +20,17 @@ class Beyond(NamedTuple):
     """(tops, limit) -> the parameters with these tops that round to the limit, or else NaN."""
 
 
+class Cliff(NamedTuple):
+    """Where the density loses its bound as the first parameter falls."""
+
+    edge: float
+    """The least value at which it has one."""
+    floor: float
+    """The least value that a search goes to: below it there is no local maximum."""
+    solve: Callable[..., Any]
+    """(objective, rows, box) -> `Solution`, with the parameter held at the edge or below."""
+
+
 class Terrain(NamedTuple):
     """How a family's likelihood departs from one smooth hill."""
 
@@ -27,10 +38,7 @@ class Terrain(NamedTuple):
     """The estimate is the best local maximum, of which there may be several."""
     restarts: Sequence[Mapping[str, float]] = ()
     """Values for further starts, where the first leads to no maximum."""
-    floor: Mapping[str, float] = {}
-    """Values below which the likelihood has no local maximum, and soon no bound."""
-    cliff: Mapping[str, float] = {}
-    """For each floor, the value below which the density has no bound."""
+    cliff: Cliff | None = None
     beyond: Beyond | None = None
     resume: Callable[..., None] | None = None
     """(objective, rows, box, peak): carries on stalled climbs in coordinates that suit them."""
