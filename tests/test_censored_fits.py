@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 from support.checks import allow_fit_warnings, assert_close, bits
-from support.incomplete import CENSORING, TRUNCATION, TRUTH, assert_is_maximum, draw
+from support.incomplete import CENSORING, TRUNCATION, TRUTH, assert_is_maximum, draw, exact_loglik
 
 import fastmle as fm
 from fastmle import Censored, Status
@@ -230,7 +230,6 @@ def test_all_censored(name):
 def test_spans_that_cannot_fix_a_scale(name):
     assert_no_mle(name, Censored.left([1.0, 2.0, 3.0], True))
     assert_no_mle(name, Censored([1, 2], [3, 4]))
-    assert_no_mle(name, Censored([-inf, 2], [2, inf]))
     assert_no_mle(name, Censored([-inf, -inf, 3, 2], [1, 2.5, inf, inf]))
     assert_no_mle(name, Censored.right([1.0, 2.0], True), **{roles(name)[1]: 1.0})
 
@@ -269,6 +268,115 @@ def test_such_a_maximum_far_from_the_first_scale_tried():
     lower = np.array([0, 1, 1, 0, 0, 0, 0, 0])
     data, low = Censored(lower, lower + 1), [0.15, 1.04, 0.37, 0.45, -0.15, 0.02, -0.6, -0.6]
     assert_is_maximum(fm.gumbel.fit(data, truncated=(low, inf)), data, (low, inf))
+
+
+# Each has a lesser maximum, or a limit, that a climb from the usual start is drawn to.
+HIDDEN = [
+    (
+        "gumbel",
+        [1, 1, 1, 0, 1, 0, 1, 0],
+        [2, 2, 2, 1, 2, 1, 2, 1],
+        ([1.237, 0.706, 1.086, -1.014, 0.466, -0.346, 0.409, 0.12], inf),
+    ),
+    (
+        "gumbel",
+        [0, 0, 1, 0, 0],
+        [1, 1, 2, 1, 1],
+        ([0.7, -0.755, 0.77, 0.525, -0.681], [1.017, 0.16, 1.055, 6.405, 2.622]),
+    ),
+    (
+        "logistic",
+        [-0.28, -1.444, 0.509, 1.181],
+        [5.806, -1.409, 0.823, 2.487],
+        ([5.649, -2.297, 0.492, 1.994], [6.916, -1.228, 2.701, 2.234]),
+    ),
+    (
+        "logistic",
+        [-1.513, 0.79, -0.015, -0.09, 2.136],
+        [-1.513, 5.688, 2.664, 2.781, 4.334],
+        ([-1.615, 4.749, 2.53, 2.778, 2.021], [-0.995, 6.014, 2.994, 4.719, 3.672]),
+    ),
+    (
+        "normal",
+        [0.376, 1.152, 0.409, -1.0, -1.952],
+        [0.376, 5.885, 1.351, 0.176, -0.421],
+        ([-1.37, 4.348, -0.838, -0.972, -3.836], [0.53, 5.361, 3.794, -0.892, -0.646]),
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "lower", "upper", "ends"), HIDDEN)
+@pytest.mark.parametrize("known", [None, 0.1])
+def test_limits_that_differ_hide_no_maximum(name, lower, upper, ends, known):
+    family, data = fm.families[name], Censored(lower, upper)
+    fit = family.fit(data, truncated=ends, **{"scale": known} if known else {})
+    scales = [known] if known else np.geomspace(0.01, 3, 60)
+    grid = {"loc": fm.OneOf(np.linspace(-2, 3, 251)), "scale": fm.OneOf(scales)}
+    assert fit.status == Status.OK
+    assert fit.loglik >= family.fit(data, truncated=ends, **grid).loglik - 1e-12
+
+
+def test_a_span_at_its_limit_far_down_the_steep_side_is_certain():
+    data, low = Censored([1, 1.001, 1.002, 9], [1, 1.001, 1.002, 10]), [0, 0, 0, 9]
+    assert_same(fm.weibull.fit(data, truncated=(low, None)), fm.weibull.fit([1, 1.001, 1.002]))
+
+
+@allow_fit_warnings
+def test_a_normal_with_a_limit_for_each_value_has_a_maximum_where_theory_says():
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(1000, 3))
+    low = x - rng.exponential(size=x.shape) ** 2 / 2
+    # The score in the coefficient of x^2, at the best exponential density.
+    mean = (x - low).mean(1, keepdims=True)
+    score = (x**2 - (low + mean) ** 2 - mean**2).mean(1)
+    clear, status = (
+        abs(score) > 0.01 * mean[:, 0] ** 2,
+        fm.normal.fit(x, truncated=(low, None)).status,
+    )
+    assert np.array_equal(status[clear], np.where(score < 0, Status.OK, Status.NO_MLE)[clear])
+
+
+SHARES = np.array([1e-9, 0.01, 0.3, 0.5, 0.9, 1 - 1e-9])
+
+
+@two_parameters
+@pytest.mark.parametrize("unit", [1e-200, 1, 1e200])
+@pytest.mark.parametrize("ends", [(-inf, inf), (1.9, inf), (0.5, 2.5)])
+def test_one_threshold_leaves_a_ridge(name, unit, ends):
+    data, weights = Censored([-inf, 2 * unit], [2 * unit, inf]), np.stack([SHARES, 1 - SHARES], 1)
+    low, high = np.multiply(ends, unit)
+    fit = fm.families[name].fit(data, weights=weights, truncated=(low, high))
+    assert (fit.status == Status.NOT_UNIQUE).all()
+    assert np.isnan([fit.maximizers[key] for key in TRUTH[name]]).all()
+    assert_close(fit.loglik, special.xlogy(weights, weights).sum(1), 1e-6)
+    for row, params in enumerate(np.transpose(fit.params)):
+        own = exact_loglik(name, params, data, (low, high), weights[row])
+        assert float(own) == pytest.approx(fit.loglik[row], rel=1e-6)
+
+
+@pytest.mark.parametrize("name", ["normal", "gumbel", "logistic", "cauchy", "laplace"])
+def test_a_location_known_at_the_threshold_leaves_every_scale(name):
+    family, data = fm.families[name], Censored([-inf, 2], [2, inf])
+    below = family.cdf(2, loc=2, scale=1)
+    for given, ends in (({}, (0, inf)), ({"scale": fm.Between(3, inf)}, (3, inf))):
+        fit = family.fit(data, weights=[3, 7], loc=2, **given)
+        assert fit.maximizers == {"scale": ends}
+        assert fit.status == Status.NOT_UNIQUE and ends[0] < fit.params.scale < inf
+        assert fit.loglik == pytest.approx(3 * np.log(below) + 7 * np.log1p(-below))
+
+
+@pytest.mark.parametrize("name", ["weibull", "gamma"])
+@pytest.mark.parametrize("shape", [fm.Between(0, inf), fm.Between(2, 3), fm.OneOf([2, 3])])
+def test_a_ridge_passes_through_a_restricted_shape(name, shape):
+    fit = fm.families[name].fit(Censored([0, 2], [2, inf]), weights=[3, 7], shape=shape)
+    assert fit.status == Status.NOT_UNIQUE
+    assert fit.cdf(2) == pytest.approx(0.3)
+
+
+def test_a_range_that_the_ridge_misses_has_its_maximum_in_a_corner():
+    box = {"loc": fm.Between(0, 1), "scale": fm.Between(1, 5)}
+    fit = fm.normal.fit(Censored([-inf, 2], [2, inf]), weights=[3, 7], **box)
+    assert (fit.status, fit.params) == (Status.BOUNDARY, (1, 5))
 
 
 def test_known_location_inside_every_span():

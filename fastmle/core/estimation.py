@@ -78,7 +78,7 @@ class Estimation:
         self.ends = {
             name: (grid.allocate(), grid.allocate())
             for name in self.estimated
-            if self.loglik and (self.constraints.sets or name in ties)
+            if self.loglik and (self.constraints.sets or name in ties or self.incomplete)
         }
         lowest, highest = zip(*[self.ends.get(name, (None, None)) for name in names], strict=True)
         job.fit_into(

@@ -89,6 +89,7 @@ class Restriction(Constraints):
             assert isinstance(ends, Between)
             on_end = (value == ends.low) | (value == ends.high)
             on_end |= family.domains[name].whole & (value == family.domains[name].high)
+            on_end &= ~found.on_ridge
             status[on_end & (status < Status.BOUNDARY)] = Status.BOUNDARY
         status[(status < Status.NO_MLE) & (found.loglik == -np.inf) & bool(estimated)] = (
             Status.NO_MLE

@@ -110,6 +110,7 @@ include "incomplete/curves.pxi"
 include "incomplete/term.pxi"
 include "incomplete/exponential.pxi"
 include "incomplete/ascent.pxi"
+include "incomplete/walks.pxi"
 include "incomplete/families.pxi"
 
 VECTOR_LANES = LANES

@@ -71,7 +71,7 @@ cdef inline void write_fit(
             if out.lowest[k].data != NULL:
                 write_column(&out.lowest[k], first, lanes, lowest_of(&fit, k))
                 write_column(&out.highest[k], first, lanes, highest_of(&fit, k))
-                if any_of(fit.active & (lowest_of(&fit, k) < highest_of(&fit, k))):
+                if any_of((fit.status == <double>NOT_UNIQUE) & (fit.lowest[k] != fit.highest[k])):
                     report.not_unique |= 1 << k
     if all_of(fit.status == <double>OK):
         return

@@ -69,7 +69,8 @@ class GeneralFit:
                 box, own = part(self._box(chosen, start, stop), rows), part(best, start + rows)
                 hint = np.where(own.usable, own.params, np.nan)
                 found = _informed(self._objective(start, stop), rows, box, hint)
-                stands = own.usable & ((own.loglik == np.inf) | own.ties(found, 1e-11))
+                matched = own.ties(found, 1e-11) & ~found.on_ridge
+                stands = own.usable & ((own.loglik == np.inf) | matched)
                 own.take(~stands, found)
                 put(best, start + rows, own)
 

@@ -1,12 +1,15 @@
 """From the end of a climb to a status."""
 
+from itertools import repeat
+
 import numpy as np
 
 from ..status import Status
+from .charts import moved
 from .climb import Outcome, Peak
 from .objective import Objective
 from .rounding import is_misled
-from .solution import Box, Mask, Solution, part
+from .solution import Box, Mask, Solution, middle, part
 from .terms import Index
 
 FAR = 6.0
@@ -39,6 +42,19 @@ def spare_parameters(objective: Objective, rows: Index, box: Box) -> Index:
     return np.where(attained, np.maximum(free - np.maximum(seen.sum(axis=0), 1), 0), 0)
 
 
+def _is_flat(objective: Objective, rows: Index, box: Box, peak: Peak, where: Mask) -> Mask:
+    """Say where the likelihood is the same far to both sides in every free parameter."""
+    flat, domains = where.copy(), objective.family.domains.values()
+    for step in (-FAR, FAR):
+        if flat.any():
+            own = part(peak, flat)
+            ways = zip(domains, own.point, repeat(step), own.units)
+            points = part(box, flat).clip(np.array([moved(*way) for way in ways]))
+            loss = own.value - objective.evaluate(points, rows[flat], ()).value
+            flat[flat.copy()] = abs(loss) <= 1e-14 * own.size
+    return flat
+
+
 def judge(objective: Objective, rows: Index, box: Box, peak: Peak) -> Solution:
     """Return what some climbs mean. An estimate on an end of the box is left as OK."""
     # Terms that cancel this much have grown without end, and what looks like a peak is rounding.
@@ -61,11 +77,17 @@ def judge(objective: Objective, rows: Index, box: Box, peak: Peak) -> Solution:
     unbounded &= (free == 1) & ~_are_chances(objective, rows)
     ridge = level & ~certain & (spare_parameters(objective, rows, box) > 0)
     ridge &= ~far.any(axis=0) | bool(objective.family.conflict)
+    # With the location known at the only threshold, the scale is of no account.
+    on_end = ((peak.point == box.low) | (peak.point == box.high)).all(axis=0)
+    flat = (level | on_end & (outcome == Outcome.FOUND)) & ~certain & (free == 1)
+    flat &= ~far.any(axis=0) & _are_chances(objective, rows)
+    flat = _is_flat(objective, rows, box, peak, flat)
     contradicted = Status.INVALID if objective.family.conflict else Status.NO_MLE
     misled = is_misled(objective, rows, box, peak) & (limit | (outcome == Outcome.FOUND))
     cases = [
         (misled & is_certain(objective, rows, peak, 1e-4), Status.NO_MLE),
         (misled, Status.NOT_CONVERGED),
+        (flat, Status.NOT_UNIQUE),
         (outcome == Outcome.FOUND, Status.OK),
         (outcome == Outcome.IMPOSSIBLE, contradicted),
         (ridge, Status.NOT_UNIQUE),
@@ -80,4 +102,6 @@ def judge(objective: Objective, rows: Index, box: Box, peak: Peak) -> Solution:
     )
     # A ridge is a curve, which has no ends to report.
     solution.lowest[ridge & ~box.pinned] = solution.highest[ridge & ~box.pinned] = np.nan
+    solution.lowest[:, flat], solution.highest[:, flat] = part(box, flat)
+    solution.params[:, flat] = middle(*part(box, flat), peak.point[:, flat])
     return solution

@@ -107,9 +107,10 @@ cdef void start_ascent(const Ascent* ascent, double factor, Peak* peak) noexcept
     if ascent.free_rate:
         if ascent.free_shift:
             square = square - mean * mean
-        peak.point[1] = factor * law.deviation / sqrt(larger(square, reach * reach * 0.01))
+        peak.point[1] = law.deviation / sqrt(larger(square, reach * reach * 0.01))
         if law.steep and not ascent.free_shift:
             peak.point[1] = 1.0 / larger(1.0 / peak.point[1], edge * (1.0 / 3.0))
+        peak.point[1] = factor * peak.point[1]
     peak.point[0] = peak.point[2] = vec(0.0)
     if ascent.free_shift:
         peak.point[0] = peak.point[1] * mean - law.mean
@@ -173,33 +174,6 @@ cdef inline Problem ascent_problem(Ascent* ascent) noexcept nogil:
     return Problem(ascent_surface, has_positive_rate, ascent, free, INFINITY, 3e-6)
 
 
-cdef void rough_surface(
-    const vec* point, mask active, void* context, Surface* surface
-) noexcept nogil:
-    ascent_surface(point, active, context, surface)
-    surface.escaped = magnitude(surface.gradient[0]) < 3e-3
-
-
-cdef void start_from_profile(Ascent* ascent, mask where, Peak* best) noexcept nogil:
-    """Find the best of many rates, each with roughly its best shift."""
-    cdef int step
-    cdef Peak peak
-    cdef mask higher
-    cdef Problem problem = Problem(rough_surface, NULL, ascent, ascent.free_shift, INFINITY, 0.1)
-    start_ascent(ascent, 1.0, best)
-    best.value = vec(-INFINITY)
-    for step in range(7, -24, -1):
-        start_ascent(ascent, 1.5 ** step, &peak)
-        if step < -5:
-            # Ends that conflict may lie much closer together than the data does.
-            where = where & (peak.point[1] * ascent.sketch.extent > 1.0)
-        maximize(&problem, where, &peak)
-        higher = peak.value > best.value
-        best.point[0] = select(higher, peak.point[0], best.point[0])
-        best.point[1] = select(higher, peak.point[1], best.point[1])
-        best.value = select(higher, peak.value, best.value)
-
-
 cdef void scout(Ascent* ascent, const Peak* start, mask where, Peak* best) noexcept nogil:
     """Climb from a start, and keep what is higher."""
     cdef Peak peak = start[0]
@@ -220,16 +194,17 @@ cdef void ascend(Ascent* ascent, mask where, Fitting* fit, Peak* peak) noexcept 
     """Find the maximum, and mark the samples whose supremum is at a limit."""
     cdef Problem problem = ascent_problem(ascent)
     cdef Peak scouted
-    cdef mask vague = where & (ascent.census.exact == 0.0)
+    cdef mask rugged = where & ascent.census.rugged
     start_ascent(ascent, 1.0, peak)
     peak.value, peak.found, peak.escaped = vec(-INFINITY), no_lane(), no_lane()
     if is_truncated(ascent.reader.samples.source):
         ascent.limit = best_limit(ascent, peak.point[1], where)
-        scout(ascent, peak, where & ((ascent.limit > -INFINITY) | vague), peak)
-        if ascent.free_rate and any_of(vague):
-            # With no exact value to fix the scale, limits can give it several local maxima.
-            start_from_profile(ascent, vague, &scouted)
-            scout(ascent, &scouted, vague, peak)
+        scout(ascent, peak, where & ((ascent.limit > -INFINITY) | rugged), peak)
+        if limits_differ(ascent.reader.samples.source):
+            # A climb can also pass so close to the limit that it is taken to end there.
+            rugged = rugged | (where & ~peak.found & (ascent.limit > -INFINITY))
+        if any_of(rugged):
+            search_widely(ascent, rugged, peak)
     scouted = peak[0]
     climb(fit, &problem, where & ~scouted.escaped, peak)
     if fit.request.loglik:

@@ -1,6 +1,9 @@
 # What decides, before any climb, whether incomplete data has a maximum and where to look for it.
 # An end of a span "binds" unless it is at its limit, which no value could have been beyond.
 
+cdef extern from *:
+    const double FEW_SPANS "64.0"
+
 
 cdef struct Census:
     vec floor  # the greatest lower end that binds
@@ -13,6 +16,9 @@ cdef struct Census:
     mask sinks  # the likelihood need not vanish as the distribution moves down without end
     mask rises
     mask spreads  # or as it grows ever wider
+    # Limits that differ can make several local maxima, unless exact values and open ends are all
+    # there is. With many observations the lesser ones fade.
+    mask rugged
 
 
 cdef inline void set_extremes(Sums* sums, vec low, vec high) noexcept nogil:
@@ -20,14 +26,18 @@ cdef inline void set_extremes(Sums* sums, vec low, vec high) noexcept nogil:
     sums.used |= BOUNDS
 
 
+cdef inline mask is_closed(Span span) noexcept nogil:
+    return (span.lower > -INFINITY) & (span.upper < INFINITY)
+
+
 cdef void tally_census(const Evidence* evidence, const Arguments* _, Sums* sums) noexcept nogil:
     cdef int k
     cdef Py_ssize_t row
     cdef Span seen, limits
-    cdef vec[7] totals
+    cdef vec[10] totals
     cdef vec weight, bottom = vec(-INFINITY), top = vec(INFINITY)
-    cdef mask counts, exact, above, below, held_up, held_down
-    for k in range(7):
+    cdef mask counts, exact, above, below, held_up, held_down, closed
+    for k in range(10):
         totals[k] = vec(0.0)
     for row in range(evidence.rows):
         seen, limits = span_at(&evidence.seen, row), limits_at(evidence, row)
@@ -43,10 +53,15 @@ cdef void tally_census(const Evidence* evidence, const Arguments* _, Sums* sums)
         totals[2] = add_where(exact | (above & below), totals[2], weight)
         totals[3] = add_where(held_up, totals[3], weight)
         totals[4] = add_where(held_down, totals[4], weight)
-        counts = (held_up & (seen.upper < INFINITY)) | (held_down & (seen.lower > -INFINITY))
-        totals[5] = add_where(counts, totals[5], weight)
+        closed = (held_up & (seen.upper < INFINITY)) | (held_down & (seen.lower > -INFINITY))
+        totals[5] = add_where(closed, totals[5], weight)
+        if evidence.limited:
+            closed = (is_closed(seen) & ~exact) | is_closed(limits)
+            totals[7] = add_where(counts, totals[7], vec(1.0))
+            totals[8] = add_where(counts & exact, totals[8], vec(1.0))
+            totals[9] = add_where(closed, totals[9], weight)
     totals[6] = select(evidence.flawed, 1.0, 0.0)
-    set_sums(sums, totals, 7)
+    set_sums(sums, totals, 10)
     set_extremes(sums, top, bottom)
 
 
@@ -71,6 +86,12 @@ cdef mask take_census(const Reader* reader, mask active, Census* census) noexcep
     census.events = select(sum_at(&sums, 2) > 0.0, sum_at(&sums, 2), reader.samples.count)
     census.sinks, census.rises = sum_at(&sums, 3) == 0.0, sum_at(&sums, 4) == 0.0
     census.spreads = sum_at(&sums, 5) == 0.0
+    census.rugged = no_lane()
+    if limits_differ(reader.samples.source):
+        census.rugged = (sum_at(&sums, 8) < 2.0) | (sum_at(&sums, 9) > 0.0)
+        census.rugged = census.rugged & (
+            (sum_at(&sums, 7) <= FEW_SPANS) | (census.floor == census.ceiling)
+        )
     if is_truncated(reader.samples.source) or reader.axis == HALF_AXIS:
         scan_evidence(reader, tally_ends, NULL, 0, active, &sums)
     census.highest_lower, census.lowest_upper = sums.high, sums.low
@@ -135,12 +156,13 @@ cdef struct Sides:
     vec above
     vec below
     mask alone  # no end binds anywhere else
+    vec room  # how far the nearest limit is
 
 
 cdef void tally_sides(const Evidence* evidence, const Arguments* _given, Sums* sums) noexcept nogil:
     cdef Py_ssize_t row
     cdef Span seen, limits
-    cdef vec weight
+    cdef vec weight, room = vec(INFINITY)
     cdef mask above, below
     cdef vec[3] totals
     totals[0] = totals[1] = totals[2] = vec(0.0)
@@ -152,10 +174,12 @@ cdef void tally_sides(const Evidence* evidence, const Arguments* _given, Sums* s
         totals[1] = add_where(below & (seen.upper == 0.0), totals[1], weight)
         above, below = above & (seen.lower != 0.0), below & (seen.upper != 0.0)
         totals[2] = add_where(above | below, totals[2], weight)
+        room = smaller(room, smaller(magnitude(limits.lower), magnitude(limits.upper)))
     set_sums(sums, totals, 3)
+    set_extremes(sums, room, room)
 
 
 cdef Sides take_sides(const Reader* reader, mask wanted) noexcept nogil:
     cdef Sums sums
     scan_evidence(reader, tally_sides, NULL, 0, wanted, &sums)
-    return Sides(sum_at(&sums, 0), sum_at(&sums, 1), sum_at(&sums, 2) == 0.0)
+    return Sides(sum_at(&sums, 0), sum_at(&sums, 1), sum_at(&sums, 2) == 0.0, sums.low)

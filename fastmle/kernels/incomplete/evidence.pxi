@@ -65,6 +65,12 @@ cdef inline bint is_truncated(const Source* source) noexcept nogil:
     return source.bounds[<int>LOW].data != NULL or source.bounds[<int>HIGH].data != NULL
 
 
+cdef inline bint limits_differ(const Source* source) noexcept nogil:
+    cdef const Operand* low = &source.bounds[<int>LOW]
+    cdef const Operand* high = &source.bounds[<int>HIGH]
+    return (low.data != NULL and not low.same_along) or (high.data != NULL and not high.same_along)
+
+
 cdef Rows read_bound(
     const Source* source, int bound, const Tile* tile, double absent, vec* buffer
 ) noexcept nogil:

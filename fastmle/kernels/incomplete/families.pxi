@@ -33,7 +33,8 @@ cdef Placement place_frame(
         origin = fit.params[<int>(form == SHAPE_SCALE)]
     if form == LOC_SCALE:
         reach = larger(larger(top - origin, origin - bottom), spread)
-        unit = unit_of(select(reach > 0.0, larger(reach, DBL_EPSILON * magnitude(origin)), 1.0))
+        reach = larger(reach, magnitude(origin) * select(reach > 0.0, DBL_EPSILON, 1.0))
+        unit = unit_of(select(reach > 0.0, reach, 1.0))
     set_frame(reader, origin, unit, offset)
     ascent.rate = spread if form == SHAPE_SCALE else smaller(unit / spread, 1e300)
     ascent.start = smaller(framed(reader, bottom), 0.0)
@@ -53,9 +54,29 @@ cdef vec spike_value(const Ascent* ascent, Sides sides) noexcept nogil:
     )
 
 
+cdef mask find_ridge(Ascent* ascent, Sides sides, mask where, Peak* peak) noexcept nogil:
+    """Where all ends are at the origin, see if a positive scale does as well as the spike."""
+    cdef Peak held
+    cdef Ascent along = ascent[0]
+    along.free_rate = False
+    along.limit = along.spike = vec(-INFINITY)
+    cdef Problem problem = ascent_problem(&along)
+    cdef vec rate = select(sides.room < 0.5 * FARTHEST, 1.0 / sides.room, 1.0)
+    if ascent.free_shift:
+        # Within its limits, a wider distribution cannot give every share to the two sides.
+        rate = larger((2.0 + magnitude(log_ratio(sides.above, sides.below))) / sides.room, 1.0)
+    held.point[0], held.point[1], held.point[2] = vec(0.0), rate, vec(0.0)
+    maximize(&problem, where, &held)
+    cdef mask level = where & (magnitude(held.value - ascent.spike) < BEATS_LIMIT)
+    blend_vectors(level, held.point, peak.point, sizeof(held.point))
+    peak.value = select(level, ascent.spike, peak.value)
+    return level
+
+
 cdef mask maximize_incomplete(Ascent* ascent, mask valid, Fitting* fit, Peak* peak) noexcept nogil:
     """Find the maximum, or say where the supremum is a spike: all probability at the origin."""
     cdef Sides sides
+    cdef mask ridge
     cdef const Census* census = ascent.census
     # Where one point is in every span, the likelihood rises as the distribution closes in on it.
     cdef mask shared = census.floor <= census.ceiling
@@ -79,9 +100,9 @@ cdef mask maximize_incomplete(Ascent* ascent, mask valid, Fitting* fit, Peak* pe
     mark(fit, shared & ~contested, NO_MLE)
     if any_of(bounded):
         contested = contested & (larger(peak.value, ascent.limit) > ascent.spike + AT_LIMIT)
-        # With all ends at the origin, every scale does as well as the spike.
-        spike = spike & ~contested & ~(bounded & sides.alone)
-        mark(fit, bounded & ~contested, NO_MLE)
+        ridge = find_ridge(ascent, sides, bounded & ~contested & sides.alone, peak)
+        spike = spike & ~contested & ~ridge
+        mark(fit, ridge, NOT_UNIQUE)
     cdef vec supremum = larger(peak.value, larger(ascent.limit, ascent.spike))
     peak.value = select(fit.status == <double>NO_MLE, supremum, peak.value)
     peak.value = select(spike, select(bounded, ascent.spike, INFINITY), peak.value)
@@ -121,6 +142,11 @@ cdef void fit_incomplete(const Law* law, Form form, Fitting* fit) noexcept nogil
             fit.params[0] = log(at.origin) + move
         elif ascent.free_shift:
             fit.params[0] = select(spike, at.origin, (at.origin / at.unit + move) * at.unit)
+        # A ridge is every scale if the location is known, and else a curve with no ends to report.
+        fit.lowest[location] = fit.highest[location] = fit.params[location]
+        fit.lowest[spread], fit.highest[spread] = vec(0.0), vec(INFINITY)
+        if ascent.free_shift:
+            fit.lowest[0] = fit.lowest[1] = fit.highest[0] = fit.highest[1] = vec(NAN)
         bends = bends_at(&peak, census.events / fit.samples.count)
         if form == SHAPE_SCALE:
             inform_shape_scale(fit, &bends, 1.0)

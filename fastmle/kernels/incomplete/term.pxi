@@ -127,6 +127,15 @@ cdef inline Slopes span_slopes(
     return any_slopes(curves, &span, line) if closed else tail_slopes(curves, span, line)
 
 
+cdef inline mask shares_near_end(
+    const Evidence* evidence, Py_ssize_t row, const vec* line
+) noexcept nogil:
+    cdef Span seen = span_at(&evidence.seen, row), limits = span_at(&evidence.limits, row)
+    cdef mask above = lies_above(limits, line)
+    cdef vec gap = select(above, seen.lower - limits.lower, seen.upper - limits.upper)
+    return (gap == 0.0) & (seen.width > 0.0)
+
+
 cdef inline void sum_slopes(
     Curves curves, const Evidence* evidence, const vec* line, bint limits, bint closed, Sums* sums
 ) noexcept nogil:
@@ -146,6 +155,13 @@ cdef inline void sum_slopes(
                 low, high = bounds.lower, bounds.upper
                 chance = span_slopes(curves, bounds, line, closed)
             add_slopes(&term, limited, vec(-1.0), chance)
+            if closed:
+                # So far down a steep side that ln P overflows, the nearer limit holds all of it.
+                weight = select(
+                    limited & (chance.value == -INFINITY) & shares_near_end(evidence, row, line),
+                    0.0,
+                    weight,
+                )
         add_slopes(&total, weight != 0.0, weight, term)
     cdef Slopes stored = total
     set_sums(sums, <const vec*>&stored, 6)
