@@ -1,6 +1,8 @@
 """The choice of kernels, and the whole suite again on each of the others."""
 
 import os
+import platform
+from pathlib import Path
 
 import pytest
 from support.process import ROOT, output_of, python
@@ -21,6 +23,16 @@ def test_the_set_in_use_is_available_and_shown(capsys):
     shown = capsys.readouterr().out
     assert kernels.INSTRUCTION_SET in shown
     assert "threads" in shown.lower()
+
+
+def test_the_sets_are_those_that_the_system_allows():
+    info = Path("/proc/cpuinfo")
+    if not info.exists():
+        pytest.skip("only Linux lists the extensions that it has switched on")
+    flags = set(info.read_text().split()) if platform.machine() == "x86_64" else set()
+    wide = {f"avx512{part}" for part in ("f", "cd", "dq", "bw", "vl")}
+    needs = {"baseline": set(), "avx2": {"avx2", "fma"}, "avx512": wide}
+    assert kernels.available() == tuple(name for name in needs if needs[name] <= flags)
 
 
 @pytest.mark.parametrize("name", kernels.available())

@@ -25,10 +25,17 @@ using doubles = native<double>::type;
 FASTMLE_INLINE doubles to_native(vec x) { return (doubles)vec::register_type(x); }
 FASTMLE_INLINE vec from_native(doubles x) { return (vec::register_type)x; }
 
-FASTMLE_INLINE bool runs_avx2() { return xsimd::available_architectures().fma3_avx2; }
+// Every extension that a build is compiled with. Unlike xsimd 13, the compiler also asks whether
+// the operating system saves the wide registers.
+#ifdef __x86_64__
+#define FASTMLE_HAS(extension) __builtin_cpu_supports(extension)
+#else
+#define FASTMLE_HAS(extension) false
+#endif
+FASTMLE_INLINE bool runs_avx2() { return FASTMLE_HAS("avx2") && FASTMLE_HAS("fma"); }
 FASTMLE_INLINE bool runs_avx512() {
-    auto cpu = xsimd::available_architectures();
-    return cpu.avx512cd && cpu.avx512dq && cpu.avx512bw;
+    return runs_avx2() && FASTMLE_HAS("avx512f") && FASTMLE_HAS("avx512cd") &&
+           FASTMLE_HAS("avx512dq") && FASTMLE_HAS("avx512bw") && FASTMLE_HAS("avx512vl");
 }
 
 FASTMLE_INLINE mask every_lane() { return mask(true); }
