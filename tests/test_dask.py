@@ -16,6 +16,8 @@ from support.models import MODELS
 
 import fastmle as fm
 from fastmle.core import threads
+from fastmle.core.options import Options
+from fastmle.interop.lazy import tasks
 
 pytestmark = pytest.mark.once
 
@@ -362,3 +364,16 @@ def test_a_task_among_others_takes_one_thread(monkeypatch):
     calls = [joblib.delayed(threads.usable_cpus)()] * 2
     assert joblib.Parallel(2, backend="threading")(calls) == [1, 1]
     assert joblib.Parallel(1)(calls) == [alone, alone]
+
+
+@pytest.mark.parametrize(
+    ("chunks", "given", "expected"),
+    [((5, 25), None, 6), ((3, 25), None, 3), ((5, 25), 2, 2), ((5, 60), None, None)],
+)
+def test_gathered_samples_share_the_threads(chunks, given, expected, monkeypatch):
+    lazy, seen = fm.weibull.estimate(da.from_array(X, chunks), workers=given), set()
+    monkeypatch.setattr(tasks, "process_cpus", lambda: 8)
+    monkeypatch.setattr(Options, "check", lambda options: seen.add(options.workers))
+    with dask.config.set(num_workers=6):
+        dask.compute(lazy)
+    assert seen == {expected}

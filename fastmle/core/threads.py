@@ -60,12 +60,12 @@ def _is_one_of_many_tasks() -> bool:
 
 
 def usable_cpus() -> int:
-    """Return the CPUs this call may use, by affinity, quota and `OMP_NUM_THREADS`.
+    """Return the CPUs this call may use: one in a task of Dask or joblib, else the process's."""
+    return 1 if _is_one_of_many_tasks() else process_cpus()
 
-    In a task of Dask or joblib it is one, as the other tasks have the rest.
-    """
-    if _is_one_of_many_tasks():
-        return 1
+
+def process_cpus() -> int:
+    """Return the CPUs this process may use, by affinity, quota and `OMP_NUM_THREADS`."""
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limit = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
     wanted = int(limit) if limit.isdigit() else 0

@@ -25,7 +25,7 @@ from .lazy.large import Driver, driver_for
 from .lazy.operands import Blocks, Form, as_array, broadcast, censored
 from .lazy.passes import Spread
 from .lazy.results import Batch, expose, quietly
-from .lazy.tasks import Index, Step, array_of, block
+from .lazy.tasks import Index, Step, array_of, block, with_idle_threads
 
 # The default of the setting "fastmle.largest-sample": the most, as float64, that is gathered.
 _LARGEST_SAMPLE = "256 MiB"
@@ -40,12 +40,16 @@ _SELECTIONS = frozenset({"median", "quantile", "order_statistics"})
 def _blockwise(call: Call, division: Division, label: str) -> Any:
     """Call the function on whole samples, gathering them first if they are chunked."""
     chunks = division.whole_chunks()
-    blocks = division.blocks(chunks)
+    blocks, batch = division.blocks(chunks), division.batch_chunks(chunks)
+    function: Any = call
+    if not division.is_whole and division.others.get("workers") is None:
+        # Gathering can leave fewer blocks than the caller made to keep the threads busy.
+        function = partial(with_idle_threads, call, prod(map(len, batch)))
 
     def step(place: Index) -> Step:
-        return blocks.step(call, division.blocks_at(place, chunks)[0])
+        return blocks.step(function, division.blocks_at(place, chunks)[0])
 
-    return array_of(label, division.batch_chunks(chunks), step, blocks.sources)
+    return array_of(label, batch, step, blocks.sources)
 
 
 def _summary(model: Any, x: Any, /, **arguments: Any) -> Suffstats[Any]:

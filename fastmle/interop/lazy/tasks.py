@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from multiprocessing import parent_process
 from typing import Any, TypeAlias
 from uuid import uuid4
 
@@ -15,11 +16,15 @@ from dask.task_spec import Task, TaskRef
 
 from ...core.origin import Origin, placed_at
 from ...core.status import FitWarning, one_warning, warn
+from ...core.threads import process_cpus
 
 Chunks: TypeAlias = tuple[tuple[int, ...], ...]
 Index: TypeAlias = tuple[int, ...]
 Step: TypeAlias = tuple[Any, ...]
 """A function and its arguments. `TaskRef` and `Task` among those stand for their results."""
+
+# An entry for each call of `with_idle_threads` that is under way.
+_running: list[None] = []
 
 
 def indices(chunks: Chunks) -> list[Index]:
@@ -61,6 +66,13 @@ def _on_cluster() -> bool:
         return False
 
 
+def _scheduler_threads() -> int:
+    """Return how many tasks may run at once in this process."""
+    if _on_cluster():
+        return int(sys.modules["distributed"].get_worker().state.nthreads)
+    return int(dask.config.get("num_workers", None) or CPU_COUNT)
+
+
 def run_inside(steps: Sequence[Step], sources: Sequence[Any], rivals: int) -> list[Any]:
     """Return the results of some steps from within a task, one of `rivals` that do so at once."""
     name = f"pass-{uuid4().hex}"
@@ -70,8 +82,19 @@ def run_inside(steps: Sequence[Step], sources: Sequence[Any], rivals: int) -> li
     if _on_cluster():
         return list(listed.compute(scheduler=sys.modules["distributed"].get_client()))
     # A local scheduler starts another pool for each such task.
-    threads = dask.config.get("num_workers", None) or CPU_COUNT
-    return list(listed.compute(num_workers=max(threads // rivals, 1)))
+    return list(listed.compute(num_workers=max(_scheduler_threads() // rivals, 1)))
+
+
+def with_idle_threads(call: Callable[..., Any], blocks: int, x: Any, /, **arguments: Any) -> Any:
+    """Make the call for one of a few large blocks, on its share of the scheduler's threads."""
+    _running.append(None)
+    try:
+        # A scheduler of processes has one for each CPU, which know nothing of each other.
+        threads = _scheduler_threads() if _on_cluster() or not parent_process() else 1
+        share = min(threads, process_cpus()) // max(blocks, len(_running))
+        return call(x, **arguments | {"workers": max(share, 1)})
+    finally:
+        _running.pop()
 
 
 def as_part(origin: Origin, function: Callable[..., Any], *arguments: Any) -> Any:
