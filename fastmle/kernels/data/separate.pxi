@@ -1,7 +1,7 @@
 # Samples that each lie in an array of their own, as the columns of a table do.
 
 
-cdef struct Place:
+cdef struct ColumnPlace:
     const void* data
     Py_ssize_t stride
     char kind
@@ -15,11 +15,11 @@ cdef class SeparateData(Data):
     The outline has one axis of samples and one of values, and repeats one sample.
     """
 
-    cdef const Place* places
+    cdef const ColumnPlace* places
 
     def __init__(self, Data outline, tuple samples):
-        cdef cnp.ndarray sample, memory = np.empty(len(samples) * sizeof(Place), np.uint8)
-        cdef Place* place = <Place*>cnp.PyArray_DATA(memory)
+        cdef cnp.ndarray sample, memory = np.empty(len(samples) * sizeof(ColumnPlace), np.uint8)
+        cdef ColumnPlace* place = <ColumnPlace*>cnp.PyArray_DATA(memory)
         self.source, self.places, self.arrays = outline.source, place, (outline, samples, memory)
         for sample in samples:
             place.data, place.stride = cnp.PyArray_DATA(sample), cnp.PyArray_STRIDE(sample, 0)
@@ -32,7 +32,7 @@ cdef class SeparateData(Data):
         return 1
 
     cdef const Source* source_at(self, Py_ssize_t sample, Source* room) noexcept nogil:
-        cdef const Place* place = &self.places[sample]
+        cdef const ColumnPlace* place = &self.places[sample]
         room[0] = self.source
         room.data.value_strides[0] = place.stride
         describe(&room.data, room, place.data, place.kind, place.itemsize, place.swapped)
