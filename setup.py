@@ -34,8 +34,15 @@ FLAGS = [
     "-Wno-uninitialized",
 ]
 CHECKED = bool(os.environ.get("FASTMLE_BUILD_CHECKED"))
-# With forced inlining, the instrumented code would take many minutes to compile.
-SANITIZERS = ["-fsanitize=address,undefined", "-O1", "-UCYTHON_INLINE"] * CHECKED
+SANITIZERS = [
+    "-fsanitize=address,undefined",
+    # It keeps every temporary vector in memory, which makes the kernels 15 times slower, and has
+    # little to find: Cython declares each variable for its whole function.
+    "-fno-sanitize-address-use-after-scope",
+    "-O1",
+    # With forced inlining, the instrumented code would take many minutes to compile.
+    "-UCYTHON_INLINE",
+] * CHECKED
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,

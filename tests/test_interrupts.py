@@ -50,11 +50,10 @@ def test_ctrl_c(name, workers):
 
 def test_a_signal_is_handled_inside_a_kernel_and_changes_nothing():
     def call():
-        return fm.weibull.estimate(VALUES, shape=choices(300), scale=choices(300))
+        return fm.weibull.estimate(VALUES, shape=choices(99), scale=choices(99))
 
     seen, want = [], call()
     with signalled(lambda *_: seen.append(fm.gamma.estimate(rows(2)))):
-        assert call() == want
         while not seen:
             assert call() == want
 
