@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from math import prod
+from operator import index
+from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -58,12 +60,12 @@ def decode(
         raise ValueError(f"this is not a dict from Suffstats.to_dict: its format is not {FORMAT!r}")
     if stored.get("version") not in (VERSION, GROUPED_VERSION):
         raise ValueError(
-            f"these statistics have format version {stored.get('version')!r}, and this release "
-            f"of fastmle reads versions {VERSION} and {GROUPED_VERSION}"
+            f"these statistics have format version {brief(stored.get('version'))}, and this "
+            f"release of fastmle reads versions {VERSION} and {GROUPED_VERSION}"
         )
     with _refusing_damage():
         family = as_family(stored["family"])
-        shape = tuple(stored["shape"])
+        shape = tuple(map(index, stored["shape"]))
         fields = {name: _field(name, values, shape) for name, values in stored["fields"].items()}
         _check(family, fields)
         groups = None if stored["version"] == VERSION else decode_labels(stored["groups"])
@@ -86,7 +88,10 @@ def with_labels(summary: Any, stored: Mapping[str, Any]) -> Any:
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
-    except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
+    except (ImportError, MemoryError):
+        raise
+    # NumPy and the labels' libraries raise all sorts, down to SyntaxError for a dtype.
+    except Exception as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise ValueError(f"the stored statistics are damaged: {cause}") from None
 

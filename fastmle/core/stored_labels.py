@@ -9,6 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .labels import is_missing
+from .memory import require_memory
+
+# Text can have a wider type than it needs, but a short dict must not claim gigabytes.
+_SPARE_BYTES = 1 << 20
 
 
 @cache
@@ -71,6 +75,10 @@ def read_labels(stored: Mapping[str, Any]) -> NDArray[Any]:
     """Return what `encode_labels` was given."""
     name, items = stored["dtype"], [*map(_read, stored["labels"])]
     dtype = np.dtype(name if isinstance(name, str) else [tuple(field) for field in name])
+    spare = dtype.itemsize - _SPARE_BYTES
+    if spare > 0 and spare > 4 * max(map(len, map(repr, items)), default=0):
+        raise ValueError(f"the type {dtype} is far wider than its labels")
+    require_memory(dtype.itemsize * len(items), "holding the labels")
     labels = np.fromiter(items, dtype, len(items))
     if _items(labels) != items:
         raise ValueError(f"the labels are not of the type {dtype}")

@@ -62,18 +62,22 @@ class Checkpoint:
 
 
 def _unpack(file: Any) -> tuple[dict[str, Any], dict[str, NDArray[np.float64]]]:
-    arrays = {}
     with zipfile.ZipFile(file) as archive:
+
+        def read(name: str) -> NDArray[Any]:
+            with archive.open(name) as member:
+                return np.lib.format.read_array(member, allow_pickle=False)
+
         if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
             raise ValueError("it is compressed")
+        # The header comes first, as the rest of a foreign file can be large.
+        header = json.loads(read("header.npy").tobytes())
+        if header["format"] != FORMAT:
+            raise ValueError("it holds something else")
         if damaged := archive.testzip():
             raise ValueError(f"{damaged} fails its checksum")
-        for name in archive.namelist():
-            with archive.open(name) as member:
-                arrays[name.removesuffix(".npy")] = np.lib.format.read_array(
-                    member, allow_pickle=False
-                )
-    header = json.loads(arrays.pop("header").tobytes())
-    if header["format"] != FORMAT or any(array.dtype.kind != "f" for array in arrays.values()):
+        names = set(archive.namelist()) - {"header.npy"}
+        arrays = {name.removesuffix(".npy"): read(name) for name in names}
+    if any(array.dtype.kind != "f" for array in arrays.values()):
         raise ValueError("it holds something else")
     return header, arrays
