@@ -14,6 +14,7 @@ from ..kernels import engine
 from .arrays import Floats
 from .grouping import Groups
 from .layout import LONGEST_PANEL, PLAIN, Effort, Grid, Samples
+from .memory import require_memory
 from .observations import Observations
 from .options import Options
 from .separate import Columns, SeparateSamples
@@ -98,6 +99,7 @@ class GroupedSamples(Samples):
         )
         count, inner = prod(rows.values()), next(reversed(rows))
         interleaved = rows[inner] >= _WIDE_BATCH and steps[inner] == array.itemsize
+        require_memory(count * whole.length * array.itemsize, "the copy that is sorted by group")
         out = np.empty((count, whole.length), array.dtype, order="F" if interleaved else "C")
         self._groups.sort(data, out)
         order = [*whole._between, *whole.axes]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..kernels import engine
 from .containers import adapter_for
+from .memory import require_memory
 from .threads import spread, usable_cpus
 
 # In positions. The longest part is the most that a thread does between checks for Ctrl-C.
@@ -81,6 +82,7 @@ class Tally:
 
 def _packed(array: NDArray[Any]) -> NDArray[Any]:
     native = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+    require_memory(0 if array.flags.c_contiguous else array.nbytes, "a copy of the labels")
     return np.require(array, native, ["C", "A"]).reshape(-1)
 
 

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from ..core.arrays import float_array
 from ..core.constraints import OneOf
 from ..core.family import Family
+from ..core.memory import require_memory
 from ..core.model import suggest
 from ..core.sampling import check_params
 from ..core.theory import Case, Exact
@@ -65,6 +66,7 @@ class Design:
     def cells(self, truths: list[Truth], n: ArrayLike) -> list[Cell]:
         """Return the grid, or raise if some point of it is impossible."""
         sizes = [whole_number("n", size) for size in _levels("n", n)]
+        _require_cells(len(truths) * len(sizes))
         cells = []
         for truth in truths:
             # Custom data may have settings of its own, and need not come from an urn.
@@ -124,11 +126,16 @@ def cell_key(key: list[int], family: Family[Any], cell: Cell) -> list[int]:
     return words
 
 
+def _require_cells(count: int) -> None:
+    require_memory(1000 * count, f"a grid of {count:,} cells")
+
+
 def truths_in(truth: Mapping[str, ArrayLike]) -> list[Truth]:
     """Return every combination of the listed values."""
     if not isinstance(truth, Mapping):
         raise TypeError(f"truth must be a dict from parameters to values, not {truth!r}")
     levels = [_levels(name, values) for name, values in truth.items()]
+    _require_cells(math.prod(map(len, levels)))
     return [Truth(zip(truth, values, strict=True)) for values in product(*levels)]
 
 
