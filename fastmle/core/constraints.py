@@ -115,6 +115,9 @@ def check_parameter(name: str, value: object, domain: Domain) -> NDArray[np.floa
 
 def check_range(name: str, array: NDArray[Any], domain: Domain, *, gaps: bool = False) -> None:
     """Raise if a parameter has an impossible value; `gaps` allows NaN."""
+    value = np.nan if array.ndim else float(array)
+    if domain.least <= value <= domain.greatest and not (domain.whole and value % 1):
+        return
     for start in range(0, array.size, CHUNK):
         chunk = array.flat[start : start + CHUNK].astype(np.float64, copy=False)
         inside = domain.contains(chunk) | (gaps and np.isnan(chunk))
