@@ -60,6 +60,40 @@ def test_batches_and_workers(kind, design):
     assert (abs(one.bias.scale) < 0.2 * one.stderr.scale).all()
 
 
+def mixed_batches():
+    """Batches whose rows differ in all that decides how their replicates are drawn."""
+    rng = np.random.default_rng(0)
+    x, counts = rng.gamma(3, size=(12, 15)), rng.poisson(3, (12, 15))
+    gaps = np.where(rng.random(x.shape) < 0.1, np.nan, x)
+    constant = np.where(np.arange(12)[:, None] % 5, x, 1.0)
+    weights = np.where(np.arange(12)[:, None] % 2, rng.integers(3, size=x.shape), 1)
+    return [
+        ("gamma", x, {"shape": np.arange(1.0, 13)}),
+        ("pareto", gaps, {"nan_policy": "omit"}),
+        ("normal", constant, {"weights": weights}),
+        ("weibull", fm.Censored.right(np.minimum(x, 7), x > 7), {}),
+        ("negative_binomial", counts, {}),
+        ("binomial", counts, {"trials": 20 + np.arange(12) % 3}),
+    ]
+
+
+@pytest.mark.filterwarnings("ignore::fastmle.FitWarning")
+@pytest.mark.parametrize("call", ["parametric", "resample", "test"])
+@pytest.mark.parametrize(("name", "x", "options"), mixed_batches())
+def test_a_batch_gives_what_its_rows_give_in_turn(name, x, options, call):
+    def run(x, rng, options):
+        if call != "test":
+            return np.array(fm.bootstrap(name, x, kind=call, reps=50, rng=rng, **options).estimates)
+        statistic = "chi2" if fm.families[name].support.whole else "ad"
+        test = fm.goodness_of_fit(name, x, statistic=statistic, reps=50, rng=rng, **options)
+        return np.array([test.statistic, test.pvalue, test.failed])
+
+    together, rng = run(x, 1, options), np.random.default_rng(1)
+    for row in range(12):
+        own = {key: value[row] if np.ndim(value) else value for key, value in options.items()}
+        np.testing.assert_allclose(together[..., row], run(x[row], rng, own), rtol=1e-6)
+
+
 @pytest.mark.parametrize("kind", ["parametric", "resample"])
 def test_censoring_widens_the_error_as_theory_says(kind):
     x, stop = np.random.default_rng(0).exponential([[1], [1]], (2, 400))

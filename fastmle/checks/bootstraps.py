@@ -24,9 +24,10 @@ from ..core.report import Report
 from ..core.status import Status
 from ..core.tables import Tabular
 from ..simulation.targets import MOMENTS, evaluate
+from .batch import read_batches
 from .replicated import Replicated
-from .replicates import Block, Consumer, Replicates, check_reps
-from .sample import Sample, read_samples, set_by_extremes
+from .replicates import Block, Replicates, check_reps
+from .sample import set_by_extremes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,7 +111,7 @@ class Bootstrap(Tabular):
         """Return `Params` of (low, high), by `interval_method`."""
         found = self._each(lambda each: each.interval(level), lambda value: (value, value))
         return found._make(
-            tuple(np.clip(end, domain.low, domain.high) for end in ends)
+            tuple(np.minimum(np.maximum(end, domain.low), domain.high) for end in ends)
             for ends, domain in zip(found, self.fit.family.domains.values(), strict=True)
         )
 
@@ -227,14 +228,11 @@ def bootstrap(
     require_memory(8 * shape[0] * shape[1] * reps, f"keeping {reps:,} replicates of each sample")
     rows = np.full(shape, np.nan)
 
-    def keeper(sample: Sample) -> Consumer:
-        def keep(block: Block) -> None:
-            stop = block.start + block.estimates.shape[1]
-            rows[:, sample.place, block.start : stop] = block.estimates
+    def keep(block: Block) -> None:
+        estimates = block.by_sample(block.estimates)
+        rows[:, block.places, block.start : block.start + estimates.shape[-1]] = estimates
 
-        return keep
-
-    replicates.run(read_samples(fit, x, options, known), keeper, workers)
+    replicates.run(read_batches(fit, x, options, known), lambda _: keep, workers)
     result = Bootstrap(fit, kind, rows.reshape(replicates.rows, *np.shape(fit.status), reps))
     replicates.warn_of(result.failed)
     return result

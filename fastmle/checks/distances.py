@@ -20,9 +20,10 @@ else:
 class Distance:
     """One of "ad", "ks" and "cvm", for a sample and for its replicates."""
 
-    def __init__(self, statistic: str, fit: Fit[Any], sample: Sample) -> None:
+    def __init__(self, statistic: str, fit: Fit[Any], sample: Sample | None = None) -> None:
+        """Without a `sample`, it serves any that are plain."""
         self.statistic = statistic
-        self.side = sample.open_side if sample.is_censored else 1
+        self.side = sample.open_side if sample and sample.is_censored else 1
         if not self.side:
             raise ValueError(
                 f"the statistic {statistic!r} needs exact values, or censoring on one side only; "
@@ -33,9 +34,9 @@ class Distance:
         is_uniform = fit.family.name == "uniform"
         self.skips_least = len(ends) == 1 + is_uniform
         self.skips_greatest = is_uniform and "scale" in ends
-        self.compiled = sample.is_plain and fit.family.name in kernel.TAILS
+        self.compiled = (not sample or sample.is_plain) and fit.family.name in kernel.TAILS
 
-    def __call__(self, law: Distribution, seen: Observations, _model: Sample) -> Array:
+    def __call__(self, law: Distribution, seen: Observations, _model: object) -> Array:
         x = seen.lower
         if not (self.compiled and x.shape[1] <= kernel.LONGEST and (seen.weights == 1).all()):
             return self._in_general(law, seen)
@@ -44,7 +45,7 @@ class Distance:
         first, last = params[..., 0]
         kernel.measure(self.statistic, law.family.name, np.ascontiguousarray(x), first, last, found)
         if (left := np.isnan(found)).any():
-            rest = seen._replace(lower=x[left], upper=x[left])
+            rest = seen._replace(lower=x[left], upper=x[left], weights=np.ones(1))
             found[left] = self._in_general(law.map(lambda value: value[left]), rest)
         return found
 

@@ -57,8 +57,8 @@ class Distribution(NamedTuple):
         return inside | self.is_beyond
 
     def source(self) -> tuple[Family[Any], list[Floats]]:
-        """Return the family and the parameters that the samplers take for one distribution."""
-        if self.is_beyond and (beyond := self.family.terrain.beyond):
+        """Return the family and parameters for the samplers, if all or none are beyond."""
+        if self.is_beyond.any() and (beyond := self.family.terrain.beyond):
             return beyond.family, [self.limit]
         # A method other than "mle" can estimate a number of objects by a fraction.
         pairs = zip(self.params, self.family.domains.values(), strict=True)

@@ -1,6 +1,7 @@
 """Tests of fit, calibrated by refitting data that is drawn from the fit."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,15 +14,18 @@ from ..core.constraints import Constraint
 from ..core.containers import takes_containers
 from ..core.family import Family
 from ..core.fit import Fit
+from ..core.functions import Array
 from ..core.model import suggest
 from ..core.observations import Observations
 from ..core.options import LAST, Axis, Errors, NanPolicy, Options, Range
 from ..core.registry import as_family
 from ..core.tables import Tabular
+from .batch import Batch, read_batches
 from .chi_squared import ChiSquared
 from .distances import Distance
+from .distribution import Distribution
 from .replicates import Block, Consumer, Replicates, check_reps
-from .sample import Sample, read_samples
+from .sample import Sample
 
 STATISTICS = {
     "ad": "Anderson-Darling",
@@ -132,28 +136,31 @@ def goodness_of_fit(
     fitted, as_far = np.zeros((2, replicates.count), np.int64)
     lock = threading.Lock()
 
-    def tester(sample: Sample) -> Consumer:
-        measure = (
-            ChiSquared(sample, len(fit.estimated))
-            if statistic == "chi2"
-            else Distance(statistic, fit, sample)
-        )
-        row = Observations._make(array[np.newaxis] for array in sample.seen)
-        observed[sample.place] = own = measure(sample.law, row, sample)[0]
+    def tester(own: Sample | Batch) -> Consumer:
+        measure: Callable[[Distribution, Observations, Any], Array]
+        if isinstance(own, Batch):
+            measure = Distance(statistic, fit)
+            observed[own.places] = measure(own.law, own.seen, own)
+        else:
+            chi2 = statistic == "chi2"
+            measure = ChiSquared(own, len(fit.estimated)) if chi2 else Distance(statistic, fit, own)
+            row = Observations._make(array[np.newaxis] for array in own.seen)
+            observed[own.place] = measure(own.law, row, own)[0]
 
         def count(block: Block) -> None:
             law = block.fitted(fit.estimated)
             found = measure(law, block.seen, block.model)
-            proper = np.atleast_2d(law.is_proper).all(1) & ~np.isnan(found)
+            proper = block.by_sample(np.atleast_2d(law.is_proper).all(1) & ~np.isnan(found))
+            far = block.by_sample(found) >= observed[block.places, np.newaxis] * (1 - _TIE) - _TIE
             with lock:
-                fitted[sample.place] += np.count_nonzero(proper)
-                as_far[sample.place] += np.count_nonzero(
-                    proper & (found >= own * (1 - _TIE) - _TIE)
-                )
+                fitted[block.places] += proper.sum(1)
+                as_far[block.places] += (proper & far).sum(1)
 
         return count
 
-    replicates.run(read_samples(fit, x, options, known), tester, workers)
+    # The cells of "chi2" differ from sample to sample.
+    batches = read_batches(fit, x, options, known)
+    replicates.run(batches, tester, workers, singly=statistic == "chi2")
     pvalue = np.where((fitted > 0) & ~np.isnan(observed), (as_far + 1) / (fitted + 1), np.nan)
     value, pvalue, failed = (
         unwrap(each.reshape(np.shape(fit.status))) for each in (observed, pvalue, reps - fitted)

@@ -7,9 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats, freeze, unwrap
+from ..core.estimation import estimate_from_data
 from ..core.functions import Array
+from ..core.options import Options
 from ..core.tables import Tabular
 from ..core.uncertainty.records import check_level
+from ..distributions.normal import normal
+
+_MARKING = Options(axis=-1, errors="mark")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,19 +40,17 @@ class Replicated(Tabular):
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:
         finite = np.isfinite(self._rows)
-        count = finite.sum(-1, keepdims=True)
+        every = finite.all()
+        count = np.float64(finite.shape[-1]) if every else finite.sum(-1)
+        # The normal's estimates are the mean and the deviation, with no square that overflows.
+        options = _MARKING if every else _MARKING._replace(weights=finite)
+        mean, spread = estimate_from_data(
+            normal, self._rows, "mle", {}, options, warns=False
+        ).params
         with np.errstate(all="ignore"):
-            # About a replicate and in their own unit, so that no square overflows or underflows.
-            origin = np.take_along_axis(self._rows, finite.argmax(-1, keepdims=True), -1)
-            gaps = np.where(finite, self._rows - origin, 0.0)
-            unit = np.maximum(abs(gaps).max(-1, keepdims=True), np.finfo(float).tiny)
-            gaps /= unit
-            mean = gaps.sum(-1, keepdims=True) / count
-            squares = np.vecdot(gaps, gaps)[..., np.newaxis] - count * mean * mean
-            spread = np.sqrt(np.maximum(squares, 0) / (count - 1)) * unit
-            bias = (origin[..., 0] - self.value) + (mean * unit)[..., 0]
-        stuck = self._on_edge & (spread[..., 0] == 0)
-        bias, stderr = (unwrap(np.where(stuck, np.nan, each)) for each in (bias, spread[..., 0]))
+            bias, spread = mean - self.value, spread * np.sqrt(count / (count - 1))
+        stuck = self._on_edge & (spread == 0)
+        bias, stderr = (unwrap(np.where(stuck, np.nan, each)) for each in (bias, spread))
         freeze(bias, stderr)
         return bias, stderr
 
@@ -65,12 +68,12 @@ class Replicated(Tabular):
         """Return (low, high). An infinite replicate counts here, as the limit that it is."""
         check_level(level)
         ordered = np.sort(self._rows)
-        count = (~np.isnan(ordered)).sum(-1, keepdims=True)
+        # A NaN sorts last.
+        has_nan = np.isnan(ordered[..., -1]).any()
+        count = (~np.isnan(ordered)).sum(-1) if has_nan else ordered.shape[-1]
         outside = np.maximum((count + 1) * (1 - level) / 2 + 1e-9, 1).astype(np.intp)
-        low, high = (
-            unwrap(np.take_along_axis(ordered, place, -1)[..., 0])
-            for place in (outside - 1, count - outside)
-        )
+        samples = np.indices(ordered.shape[:-1], sparse=True)
+        low, high = ordered[*samples, outside - 1], ordered[*samples, count - outside]
         if self.interval_method == "basic":
             low, high = self.value + (self.value - high), self.value + (self.value - low)
         void = (self._on_edge & (low == high)) | (self.interval_method == "none")

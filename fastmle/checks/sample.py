@@ -1,6 +1,6 @@
-"""The samples of a fit, each with its own observations and its fitted distribution."""
+"""One sample of a fit, with its own observations and its fitted distribution."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -8,22 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats
-from ..core.constraints import Between, Constraint, OneOf, attach_trials
+from ..core.constraints import Constraint
 from ..core.fit import Fit
 from ..core.functions import Array
-from ..core.groups import as_samples
-from ..core.layout import is_incomplete
 from ..core.memory import require_memory
 from ..core.observations import Observations
-from ..core.options import Options
 from ..core.search import first_true
-from ..core.status import Status
 from .distribution import Distribution
 
-_READ_VALUES = 1 << 20
+
+def check_whole(weights: Array) -> None:
+    if (weights % 1).any():
+        raise ValueError(
+            "weights must be whole numbers here: a replicate draws as many values as they count"
+        )
 
 
-def _compact(values: Array) -> Floats:
+def compact(values: Array) -> Floats:
     """Return the one value of an array that has no other."""
     return values[0] if not values.strides[0] or (values == values[0]).all() else values
 
@@ -39,7 +40,7 @@ class Sample:
     ) -> None:
         self.place, self.seen, self.law, self.known = place, seen, law, known
         self.family = law.family
-        self.is_weighted = bool(np.any(_compact(seen.weights) != 1))
+        self.is_weighted = bool(np.any(compact(seen.weights) != 1))
         self.is_censored = seen.lower is not seen.upper and bool((seen.lower != seen.upper).any())
         self.varies = any(np.ndim(value) for value in (*law.params, *law.ends))
         self.is_plain = not (self.is_censored or self.varies or law.ends)
@@ -48,10 +49,8 @@ class Sample:
     @cached_property
     def size(self) -> int:
         """The number of values in a replicate."""
-        if self.is_weighted and (self.seen.weights % 1).any():
-            raise ValueError(
-                "weights must be whole numbers here: a replicate draws as many values as they count"
-            )
+        if self.is_weighted:
+            check_whole(self.seen.weights)
         return int(self.n)
 
     def unrolled(self) -> "Sample":
@@ -117,54 +116,6 @@ class Sample:
             ends[2],
             support.whole,
         )
-
-
-def read_samples(
-    fit: Fit[Any],
-    x: object,
-    options: Options,
-    given: Mapping[str, Constraint],
-    wanted: Any = True,
-) -> Iterator[Sample]:
-    """Yield those of the `wanted` samples that have an estimate, from the arguments of the fit."""
-    family, samples = fit.family, as_samples(x, options)
-    shape, by_value = samples.grid.shape, family.per_value
-    if shape != np.shape(fit.status):
-        raise ValueError(
-            f"x holds samples in the shape {shape}, but the fit has {np.shape(fit.status)}: pass "
-            "the data and the options that were fitted"
-        )
-    if by_value:
-        attach_trials(samples, by_value, given[by_value], family.domains[by_value])
-    columns = {
-        name: np.ravel(value) for name, value in fit.params._asdict().items() if name != by_value
-    }
-    limits = np.broadcast_to(np.nan if fit.limit is None else fit.limit, shape).ravel()
-    places = np.flatnonzero((np.asarray(fit.status) < Status.NO_MLE) & wanted)
-    lengths = samples.lengths(places)
-
-    def build(place: int, seen: Observations) -> Sample:
-        if seen.weights.size and not np.all(_compact(seen.weights)):
-            seen = Observations._make(array[seen.weights != 0] for array in seen)
-        if not seen.weights.size:
-            raise ValueError("x has no values: pass the data and the options that were fitted")
-        if is_incomplete(x, options):
-            seen = seen.within(family.support)
-        own = {name: column[place] for name, column in columns.items()}
-        if by_value:
-            own[by_value] = _compact(seen.trials)
-        ends = () if options.truncated is None else (_compact(seen.low), _compact(seen.high))
-        law = Distribution(family, tuple(map(own.get, family.parameters)), limits[place], ends)
-        known = {k: v if isinstance(v, OneOf | Between) else own[k] for k, v in given.items()}
-        return Sample(place, seen, law, known)
-
-    for length in np.unique(lengths).tolist():
-        alike, step = places[lengths == length], max(_READ_VALUES // max(length, 1), 1)
-        for start in range(0, len(alike), step):
-            chosen = alike[start : start + step]
-            rows = samples.observations(partial(samples.rows, chosen=chosen))
-            for place, *arrays in zip(chosen.tolist(), *rows, strict=True):
-                yield build(place, Observations(*arrays))
 
 
 _EXTREMES = {"uniform": ("loc", "scale"), "pareto": ("scale",)}

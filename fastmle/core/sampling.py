@@ -24,8 +24,7 @@ _BLOCK = 1 << 15
 
 def new_key(rng: Any) -> list[int]:
     """Return the words that seed the kernels' generator, drawn from NumPy's."""
-    key: list[int] = np.random.default_rng(rng).integers(2**64, size=3, dtype=np.uint64).tolist()
-    return key
+    return kernel.next_key(np.random.default_rng(rng).bit_generator)
 
 
 def check_params(
@@ -60,7 +59,10 @@ def draw(
         if not sampler.fill(out, block, first, stop):
             raise OverflowError(f"with these parameters, {family.name} draws counts beyond int64")
 
-    spread(fill, -(-out.size // block), block, workers)
+    if (blocks := -(-out.size // block)) > 1:
+        spread(fill, blocks, block, workers)
+    else:
+        fill(0, blocks)
     return unwrap(out)
 
 

@@ -8,6 +8,7 @@ from .engine import Job
 
 _Floats: TypeAlias = NDArray[np.float64]
 
+def next_key(bit_generator: np.random.BitGenerator) -> list[int]: ...
 def raw_words(key: Sequence[int], block: int) -> bytes: ...
 
 class Sampler:
@@ -15,14 +16,13 @@ class Sampler:
     def fill(self, out: NDArray[Any], block_size: int, first: int, last: int) -> bool: ...
 
 class Resampler(Sampler):
-    def __init__(self, values: _Floats, key: Sequence[int]) -> None: ...
+    def __init__(self) -> None: ...
 
 class Tally:
     def __init__(self, scales: _Floats, pairs: NDArray[np.intp]) -> None: ...
     def add(self, estimates: _Floats, width: int, sums: _Floats) -> None: ...
 
 class Replicator:
-    sampler: Sampler
     def __init__(
         self,
         sampler: Sampler,
@@ -30,7 +30,7 @@ class Replicator:
         batch: int,
         jobs: tuple[Job, ...],
         fitted: Sequence[_Floats],
-        entry: object,
+        known: Sequence[_Floats] = (),
     ) -> None: ...
     def run(
         self,
@@ -40,4 +40,14 @@ class Replicator:
         sums: _Floats | None = None,
         estimates: _Floats | None = None,
         samples: _Floats | None = None,
+    ) -> None: ...
+    def run_each(
+        self,
+        keys: NDArray[np.uint64],
+        inputs: _Floats,
+        known: _Floats,
+        start: int,
+        reps: int,
+        estimates: _Floats,
+        samples: _Floats | None,
     ) -> None: ...

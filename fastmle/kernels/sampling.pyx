@@ -1,8 +1,13 @@
 """Random draws from every family."""
 
 cimport numpy as cnp
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
+from numpy.random cimport bitgen_t
+
+from fastmle.kernels import engine
 
 cnp.import_array()
 
@@ -12,6 +17,7 @@ include "maths/bulk.pxi"
 include "maths/lanes.pxi"
 include "maths/wide.pxi"
 include "maths/special.pxi"
+include "samplers/interruption.pxi"
 include "samplers/functions.pxi"
 include "samplers/parameters.pxi"
 include "samplers/generator.pxi"

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks.sample import Sample, read_samples
+from ..checks.batch import read_batches
+from ..checks.sample import Sample
 from ..core.censored import Data
 from ..core.containers import adapter_for
 from ..core.extras import require
@@ -94,7 +95,8 @@ def _chosen(fit: Fit[Any], x: Data, index: Any, options: Options) -> Sample:
         raise ValueError(f"the fit has samples of shape {wanted.shape}: pick one with sample=")
     family = fit.family
     trials = {family.per_value: getattr(fit.params, family.per_value)} if family.per_value else {}
-    sample = next(read_samples(fit, x, options, trials, wanted.ravel()), None)
+    batches = read_batches(fit, x, options, trials, wanted.ravel())
+    sample = next((batch.sample(0) for batch in batches), None)
     if sample is None or not sample.law.is_proper.all():
         raise ValueError("there is nothing to draw: the fit has failed, or has a single value")
     seen = sample.seen

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.constraints import Constraint
 from ..core.estimation import estimate_from_data, start_job
+from ..core.family import Family
 from ..core.fit import Fit
 from ..core.options import Options
 from ..core.restriction import has_range
@@ -64,6 +66,21 @@ def fit_block(estimator: BuiltIn, x: Any, truth: Truth) -> Fit[Any]:
     return Fit(family, method, *found)
 
 
+def fit_tile(
+    family: Family[Any],
+    tile: Floats,
+    method: str,
+    given: Mapping[str, Constraint],
+    limit: bool,
+    source: Family[Any],
+) -> tuple[engine.Job, dict[str, Any]]:
+    """Return a job that fits draws from `source`, and its arrays of parameters and of the LIMIT."""
+    estimation, *_ = start_job(family, tile, method, given, OPTIONS, loglik=limit)
+    if source.support.whole:
+        engine.trust_whole_numbers(estimation.job)
+    return estimation.job, {**estimation.columns, LIMIT: estimation.limit}
+
+
 class FromFamily:
     """The family's own sampler, fused with the engine. One serves one thread."""
 
@@ -84,17 +101,12 @@ class FromFamily:
                 continue
             limit = Output(label, LIMIT) in outputs
             given = each.given(cell.truth)
-            estimation, *_ = start_job(each.family, tile, each.method, given, OPTIONS, loglik=limit)
-            if family.support.whole:
-                engine.trust_whole_numbers(estimation.job)
-            jobs.append(estimation.job)
-            columns[label] = {**estimation.columns, LIMIT: estimation.limit}
+            job, columns[label] = fit_tile(each.family, tile, each.method, given, limit, family)
+            jobs.append(job)
         parameters = [np.array(cell.truth[name]) for name in family.parameters]
         fitted: list[Any] = [columns[label][name] for label, name in outputs]
         sampler = kernel.Sampler(family.name, parameters, key)
-        self.replicator = kernel.Replicator(
-            sampler, tile, tiling.batch_reps, tuple(jobs), fitted, engine.RUN_JOB
-        )
+        self.replicator = kernel.Replicator(sampler, tile, tiling.batch_reps, tuple(jobs), fitted)
         self.cell, self.outputs = cell, outputs
 
     def draw(self, start: int, reps: int, *, samples: bool) -> Drawn:

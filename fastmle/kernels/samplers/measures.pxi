@@ -76,21 +76,23 @@ cdef void sum_pair(
 
 
 cdef class Columns:
-    """Contiguous float64 arrays of estimates, to be read without the GIL."""
+    """Contiguous float64 arrays, to be reached without the GIL."""
 
     cdef tuple arrays
+    cdef Py_ssize_t count
     cdef size_t[::1] addresses
 
     def __init__(self, arrays):
         cdef const double[::1] column
         cdef Py_ssize_t i
         self.arrays = tuple(arrays)
-        self.addresses = cnp.PyArray_EMPTY(1, [len(self.arrays)], cnp.NPY_UINTP, False)
+        self.count = len(self.arrays)
+        self.addresses = cnp.PyArray_EMPTY(1, [self.count], cnp.NPY_UINTP, False)
         for i, column in enumerate(self.arrays):
             self.addresses[i] = <size_t>&column[0]
 
-    cdef inline const double* column(self, Py_ssize_t i) noexcept nogil:
-        return <const double*>self.addresses[i]
+    cdef inline double* column(self, Py_ssize_t i) noexcept nogil:
+        return <double*>self.addresses[i]
 
 
 cdef class Tally:

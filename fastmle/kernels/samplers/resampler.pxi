@@ -8,15 +8,19 @@ cdef inline void fetch_value(const Work* work, Py_ssize_t i) noexcept nogil:
 
 
 cdef class Resampler(Sampler):
-    """Draws with replacement from some values."""
+    """Draws with replacement from the values that it was last told to `take`."""
 
-    cdef const double[::1] values
+    cdef const double* values
+    cdef double size
 
-    def __init__(self, const double[::1] values, key):
-        self.values, self.key = values, key
+    def __init__(self):
+        pass
+
+    cdef void take(self, const double* values, Py_ssize_t count) noexcept nogil:
+        self.values, self.size = values, count
 
     cdef void draw_chunk(self, Source* source, Given _given, vec* out, int count) noexcept nogil:
-        cdef vec size = vec(<double>self.values.shape[0])
-        cdef Work work = work_on(out, NULL, <void*>&self.values[0], NULL)
+        cdef vec size = vec(self.size)
+        cdef Work work = work_on(out, NULL, <void*>self.values, NULL)
         work.first = parameter_of(&size, 0)
         generate(source, work, take_place, fetch_value, NULL, count)

@@ -38,7 +38,7 @@ cdef void read_flat(Strided array, Py_ssize_t start, int count, double* out) noe
             index[axis] = 0
 
 
-cdef bint store_counts(const double* drawn, Py_ssize_t count, int64_t* out) noexcept nogil:
+cdef bint store_counts(const double* drawn, Py_ssize_t count, int64_t* out) except -1 nogil:
     """Convert to integers, in place or not, and return whether they all fit."""
     cdef words whole = to_words(vec(TWO_TO_52))
     cdef Py_ssize_t i = 0
@@ -46,6 +46,7 @@ cdef bint store_counts(const double* drawn, Py_ssize_t count, int64_t* out) noex
     while i + LANES <= count and all_of(load(drawn + i) < TWO_TO_52):
         store(out + i, from_words(to_words(load(drawn + i) + TWO_TO_52) - whole))
         i += LANES
+        heed_after(i)
     for i in range(i, count):
         value = drawn[i]
         if not value < 2.0 ** 63:
@@ -61,6 +62,7 @@ cdef class Sampler:
     """
 
     cdef Draw draw
+    cdef Masses masses
     cdef Table table
     cdef uint64_t[3] key
     cdef Strided[MAX_PARAMETERS] arrays
@@ -68,24 +70,31 @@ cdef class Sampler:
     cdef list parameters
 
     def __init__(self, str family, list parameters, key):
+        """Without `parameters`, the sampler is one thread's own, which has to `take` some."""
         cdef Method method = METHODS[family]
-        cdef vec[MAX_PARAMETERS] constants
-        cdef Parameter[MAX_PARAMETERS] given
+        cdef double[MAX_PARAMETERS] constants
         cdef cnp.ndarray array
-        cdef bint varies = False
         cdef int k
-        self.draw = method.draw
-        self.key = key
+        self.draw, self.masses, self.key = method.draw, method.masses, key
         self.parameters = list(parameters)
+        self.constants[0] = NAN
         for k, array in enumerate(parameters):
             self.arrays[k] = Strided(array.data, array.ndim, array.shape, array.strides)
+            constants[k] = 0.0 if array.ndim else (<double*>array.data)[0]
             if array.ndim:
-                varies = True
-            else:
-                self.constants[k] = array.item()
-        if method.masses != NULL and not varies:
+                self.masses = NULL
+        self.take(constants, len(parameters))
+
+    cdef void take(self, const double* parameters, Py_ssize_t count) noexcept nogil:
+        """Draw with these constant parameters from now on."""
+        cdef vec[MAX_PARAMETERS] constants
+        cdef Parameter[MAX_PARAMETERS] given
+        if memcmp(self.constants, parameters, count * sizeof(double)) == 0:
+            return
+        memcpy(self.constants, parameters, count * sizeof(double))
+        if self.masses != NULL:
             self.give_constants(given, constants)
-            fill_table(&self.table, method.masses(given))
+            fill_table(&self.table, self.masses(given))
 
     cdef void give_constants(self, Parameter* given, vec* constants) noexcept nogil:
         cdef int k
@@ -122,7 +131,8 @@ cdef class Sampler:
 
     cdef bint fill_block(
         self, double* out, bint counts, uint64_t block, Py_ssize_t start, Py_ssize_t stop
-    ) noexcept nogil:
+    ) except -1 nogil:
+        cdef Py_ssize_t first = start
         cdef vec[CHUNK] drawn
         cdef vec[MAX_PARAMETERS] constants
         cdef vec[MAX_PARAMETERS * CHUNK] varying
@@ -147,6 +157,7 @@ cdef class Sampler:
             elif not store_counts(scalars(drawn), count, <int64_t*>(out + start)):
                 return False
             start += count
+            heed_after(start - first)
         return True
 
     cdef vec of_rows(self, int k, Py_ssize_t first, int lanes) noexcept nogil:
@@ -158,9 +169,9 @@ cdef class Sampler:
             read_flat(column, first, lanes, scalars(&values))
         return values
 
-    cdef void deal(
+    cdef int deal(
         self, double* out, Py_ssize_t n, Py_ssize_t start, Py_ssize_t stop
-    ) noexcept nogil:
+    ) except -1 nogil:
         """Deal the tickets of some whole rows."""
         cdef Py_ssize_t row = start // n, last = stop // n
         cdef vec population, marked
@@ -173,6 +184,14 @@ cdef class Sampler:
             else:
                 deal_rows(population, marked, lanes, n, out + row * n)
             row += lanes
+        return 0
+
+
+def next_key(bit_generator):
+    """Return the next three words of one of NumPy's generators."""
+    cdef bitgen_t* bits = <bitgen_t*>PyCapsule_GetPointer(bit_generator.capsule, "BitGenerator")
+    with bit_generator.lock:
+        return [bits.next_uint64(bits.state) for _ in range(3)]
 
 
 def raw_words(key, uint64_t block):

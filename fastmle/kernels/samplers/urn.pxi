@@ -43,7 +43,7 @@ cdef void deal_rows(
         write_lanes(tickets, 1, lanes, count, out + piece * CHUNK, n)
 
 
-cdef void deal_alone(double objects, int64_t marked, Py_ssize_t n, double* out) noexcept nogil:
+cdef int deal_alone(double objects, int64_t marked, Py_ssize_t n, double* out) except -1 nogil:
     """As `deal_rows`, for a sample that has none to share its vectors with."""
     cdef Py_ssize_t i
     cdef int64_t hit
@@ -51,6 +51,8 @@ cdef void deal_alone(double objects, int64_t marked, Py_ssize_t n, double* out) 
         hit = <int64_t>(out[i] * (objects - i)) < marked
         marked -= hit
         out[i] = hit
+        heed_after(i)
+    return 0
 
 
 cdef void draw_tickets(Source* source, Given _given, vec* out, int count) noexcept nogil:
