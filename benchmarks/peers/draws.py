@@ -1,28 +1,9 @@
 """How a NumPy user draws from each family. Numba compiles the same functions.
 
-An entry in TRUTHS and a function of that name give a family its `sample` and `simulate` rows.
+Each family of `truths.TRUTHS` has a function of its name.
 """
 
 import numpy as np
-
-TRUTHS = {
-    "bernoulli": {"p": 0.3},
-    "binomial": {"trials": 20, "p": 0.3},
-    "geometric": {"p": 0.3},
-    "negative_binomial": {"shape": 3.0, "p": 0.3},
-    "poisson": {"rate": 4.0},
-    "hypergeometric": {"population": 100_000_000, "marked": 30_000_000},
-    "normal": {"loc": 5.0, "scale": 2.0},
-    "lognormal": {"mu": 1.0, "sigma": 0.5},
-    "exponential": {"scale": 2.0},
-    "gamma": {"shape": 2.5, "scale": 2.0},
-    "beta": {"a": 2.0, "b": 5.0},
-    "pareto": {"shape": 3.0, "scale": 2.0},
-    "uniform": {"loc": 1.0, "scale": 3.0},
-    "rayleigh": {"scale": 2.0},
-    "inverse_gaussian": {"mean": 2.0, "shape": 5.0},
-    "von_mises": {"loc": 0.0, "kappa": 3.0},
-}
 
 
 def bernoulli(rng, size, p):
@@ -97,3 +78,41 @@ def von_mises(rng, size, loc, kappa):
 def von_mises_in_numba(rng, size, loc, kappa):
     """Numba has this one only on its own generator, of which each thread has one."""
     return np.random.vonmises(loc, kappa, size)  # noqa: NPY002
+
+
+def weibull(rng, size, shape, scale):
+    return np.exp(np.log(rng.standard_exponential(size)) * (1 / shape)) * scale
+
+
+def gumbel(rng, size, loc, scale):
+    return loc - np.log(rng.standard_exponential(size)) * scale
+
+
+def logistic(rng, size, loc, scale):
+    u = rng.random(size)
+    return np.log(u / (1 - u)) * scale + loc
+
+
+def log_logistic(rng, size, shape, scale):
+    u = rng.random(size)
+    return np.exp(np.log(u / (1 - u)) * (1 / shape)) * scale
+
+
+def laplace(rng, size, loc, scale):
+    return (rng.standard_exponential(size) - rng.standard_exponential(size)) * scale + loc
+
+
+def cauchy(rng, size, loc, scale):
+    return np.tan((rng.random(size) - 0.5) * np.pi) * scale + loc
+
+
+def student_t(rng, size, df, loc, scale):
+    return rng.standard_t(df, size) * scale + loc
+
+
+def gev(rng, size, shape, loc, scale):
+    return np.expm1(np.log(rng.standard_exponential(size)) * -shape) * (scale / shape) + loc
+
+
+def generalized_pareto(rng, size, shape, scale):
+    return np.expm1(rng.standard_exponential(size) * shape) * (scale / shape)

@@ -16,13 +16,22 @@ from ..harness.memory import MEASURABLE
 from ..harness.targets import MEMORY, NUMPY, OTHER, faster, within
 from ..peers import draws
 from ..peers.threads import THREADS, in_parallel
-from ..subjects import ITERATIVE, ONE_PASS, Subject
+from ..subjects import ITERATIVE, ONE_PASS, Subject, drawing
+from ..truths import TRUTHS
 
 _SHAPES = ((2_000_000, 10), (200_000, 100), (20_000, 1_000))
 _BLOCK = 1 << 16  # values that a parallel peer draws at once, so that they stay in L2
 # The peers of an experiment run this many times fewer replications, which can only help them.
 _FEWER = 5
-_SUBJECTS = [subject for subject in (*ONE_PASS, *ITERATIVE) if subject.name in draws.TRUTHS]
+_SUBJECTS = [
+    subject
+    for subject in (*ONE_PASS, Subject("laplace", drawing("laplace")), *ITERATIVE)
+    if subject.is_family
+]
+# Drawing is a small part of these studies, which are a tenth of the size and have no Numba peer.
+_SLOW = TRUTHS.keys() - {subject.name for subject in ONE_PASS}
+# These search a grid for each small sample, where NumPy takes about 0.5 ms.
+_SEARCHES, _FEWER_SEARCHES = {"student_t", "gev", "generalized_pareto"}, 20
 
 
 def _same_distribution(ours: np.ndarray, theirs: np.ndarray) -> bool:
@@ -30,7 +39,7 @@ def _same_distribution(ours: np.ndarray, theirs: np.ndarray) -> bool:
 
 
 def _sample_sides(name: str, shape: Shape, quick: bool) -> list[Side]:
-    size, truth = sized(shape, quick), draws.TRUTHS[name]
+    size, truth = sized(shape, quick), TRUTHS[name]
     theirs = partial(getattr(draws, name), np.random.default_rng(1), size, **truth)
     return [
         ours(partial(fm.families[name].sample, size, rng=1, **truth)),
@@ -40,14 +49,14 @@ def _sample_sides(name: str, shape: Shape, quick: bool) -> list[Side]:
 
 def _sample_cases() -> Iterator[Case]:
     shape = _SHAPES[1]
-    for name in draws.TRUTHS:
+    for name in TRUTHS:
         yield Case(name, faster(NUMPY, 5), partial(_sample_sides, name, shape), shape=shape)
 
 
 def _error_sums(subject: Subject, params: Any) -> np.ndarray:
     """Return the count, sum and sum of squares of the finite errors of each unknown parameter."""
     sums = []
-    for (name, value), estimates in zip(draws.TRUTHS[subject.name].items(), params, strict=True):
+    for (name, value), estimates in zip(TRUTHS[subject.name].items(), params, strict=True):
         if name not in subject.known:
             errors = estimates - value
             if not np.isfinite(errors.sum()):
@@ -57,14 +66,14 @@ def _error_sums(subject: Subject, params: Any) -> np.ndarray:
 
 
 def _with_matrix(subject: Subject, shape: Shape) -> np.ndarray:
-    draw, truth = getattr(draws, subject.name), draws.TRUTHS[subject.name]
+    draw, truth = getattr(draws, subject.name), TRUTHS[subject.name]
     return _error_sums(subject, subject.numpy(draw(np.random.default_rng(1), shape, **truth))())
 
 
 def _on_threads(subject: Subject, draw: Callable[..., np.ndarray], shape: Shape) -> np.ndarray:
     """Each thread has NumPy's fastest generator, and fits in Numba if there is such a loop."""
-    (reps, n), truth = shape, draws.TRUTHS[subject.name].values()
-    sums, block = [], max(_BLOCK // n, 1)
+    (reps, n), truth = shape, TRUTHS[subject.name].values()
+    sums, block = [], max(min(_BLOCK // n, reps // THREADS), 1)
     starts = iter(range(0, reps, block))
 
     def run(thread: int) -> None:
@@ -95,22 +104,23 @@ def _compiled(name: str) -> Callable[..., np.ndarray]:
 
 
 def _study(subject: Subject, shape: Shape) -> Side:
-    (reps, n), truth = shape, draws.TRUTHS[subject.name]
+    (reps, n), truth = shape, TRUTHS[subject.name]
     known = list(subject.known)
     return ours(partial(fm.simulate, subject.name, truth, known=known, n=n, reps=reps, rng=1))
 
 
 def _simulate_sides(subject: Subject, shape: Shape, quick: bool) -> list[Side]:
-    reps, n = sized(shape, quick)
-    fewer = reps if quick else reps // _FEWER, n
+    (reps, n), name = sized(shape, quick), subject.name
+    fewer = reps if quick else reps // (_FEWER_SEARCHES if name in _SEARCHES else _FEWER), n
     peer = partial(Side, agrees=_same_bias, scale=reps / fewer[0])
-    drawers = {"NumPy draws": getattr(draws, subject.name), "Numba draws": _compiled(subject.name)}
+    drawers = {"NumPy draws": getattr(draws, name)}
+    drawers |= {} if name in _SLOW else {"Numba draws": _compiled(name)}
     return [
         _study(subject, (reps, n)),
         peer(NUMPY, partial(_with_matrix, subject, fewer)),
         *(
-            peer(OTHER, partial(_on_threads, subject, draw, fewer), name=name)
-            for name, draw in drawers.items()
+            peer(OTHER, partial(_on_threads, subject, draw, fewer), name=label)
+            for label, draw in drawers.items()
         ),
     ]
 
@@ -118,7 +128,9 @@ def _simulate_sides(subject: Subject, shape: Shape, quick: bool) -> list[Side]:
 def _simulate_cases() -> Iterator[Case]:
     target = faster(NUMPY, 20) & faster(OTHER, 8)
     for subject in _SUBJECTS:
-        for shape in _SHAPES:
+        for reps, n in _SHAPES:
+            share = 100 if subject.name in _SEARCHES and n == 10 else 10
+            shape = reps // share if subject.name in _SLOW else reps, n
             sides = partial(_simulate_sides, subject, shape)
             yield Case(subject.name, target, sides, shape=shape, variant=subject.variant)
 
