@@ -14,6 +14,7 @@ import pytest
 import fastmle as fm
 from fastmle.core.sampling import kernel
 from fastmle.simulation.checkpoint import SAMPLERS
+from fastmle.simulation.ledger import Ledger
 
 ROOT = Path(__file__).parents[1]
 DESIGN = {
@@ -188,6 +189,21 @@ def test_the_samplers_are_those_of_their_edition():
     for name, (params, mean) in frozen["means"].items():
         draws = fm.families[name].sample((200, 20), rng=1, **params)
         assert (draws @ np.arange(1, 21)).mean() == pytest.approx(mean, rel=1e-9), name
+
+
+def test_a_run_goes_on_from_blocks_of_another_size(tmp_path, monkeypatch):
+    path, design = tmp_path / "run.npz", DESIGN | {"family": "weibull", "reps": 2000, "keep": True}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("fastmle.simulation.tiling.SLOW_BLOCKS", 5)
+        patch.setattr("fastmle.simulation.tiling.MOST_ITERATIVE_VALUES", 400 * 72)
+        patch.setattr(Ledger, "save_if_due", lambda _: signal.default_int_handler(0, None))
+        fm.simulate(**design, checkpoint=path)
+    assert done_in(path) == 72
+    monkeypatch.setattr("fastmle.simulation.tiling.SLOW_BLOCKS", 16)
+    resumed, fresh = (fm.simulate(**design, checkpoint=each) for each in (path, None))
+    cell = {"estimator": "mle", "target": "shape", "truth": {"scale": 1}}
+    np.testing.assert_array_equal(resumed.estimates(**cell), fresh.estimates(**cell))
+    assert resumed.rows[0].mse == pytest.approx(fresh.rows[0].mse, rel=1e-12)
 
 
 def test_a_file_of_version_1_still_resumes(tmp_path):

@@ -46,8 +46,8 @@ class Block(NamedTuple):
     start: int
     estimates: Array
     """For each estimated parameter, and then for the limit of a family that has one."""
-    model: Sample | Batch
-    """The samples whose values stand for the columns of `seen`."""
+    model: Any
+    """The `Sample` or `Batch` whose values stand for the columns of `seen`."""
     seen: Any
     """The `Observations`, if they were asked for."""
 
@@ -131,7 +131,7 @@ class Replicates:
             batch = batch[proper]
         fuses = batch.is_plain & ~(batch.is_weighted & self.resample) & (not has_range(batch.given))
         if not fuses.all():
-            yield from (General(self, batch.sample(row)) for row in np.flatnonzero(~fuses))
+            yield from (General(self, batch.sample(row)) for row in np.flatnonzero(~fuses).tolist())
             batch = batch[fuses]
         if not len(batch):
             return

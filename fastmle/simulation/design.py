@@ -63,6 +63,14 @@ class Design:
         """Whether some estimator is a function."""
         return any(map(callable, self.estimators.values()))
 
+    @property
+    def is_cheap(self) -> bool:
+        """Whether the family draws the samples, and each fit is one pass over its sample."""
+        return self.data is None and all(
+            isinstance(each, BuiltIn) and each.family.summarizes
+            for each in self.estimators.values()
+        )
+
     def cells(self, truths: list[Truth], n: ArrayLike) -> list[Cell]:
         """Return the grid, or raise if some point of it is impossible."""
         sizes = [whole_number("n", size) for size in _levels("n", n)]

@@ -69,20 +69,24 @@ class Experiment:
         return len(self.series) * (2 if self.design.level else 1) + len(self.pairs)
 
     def blocks_after(self, done: int) -> range:
-        """Return the blocks that are left after `done` replications."""
-        size = self.tiling.block_reps
-        return range(-(-done // size), -(-self.design.reps // size))
+        """Return where the blocks start that are left after `done` replications."""
+        return range(done, self.design.reps, self.tiling.block_reps)
 
-    def reps_in(self, block: int) -> int:
-        return min(self.tiling.block_reps, self.design.reps - block * self.tiling.block_reps)
+    def can_go_on_from(self, done: float) -> bool:
+        """Say whether a run can have stopped there: at the end, or where a generator is seeded."""
+        step = self.tiling.block_reps if self.design.data else self.tiling.batch_reps
+        return done == self.design.reps or (0 <= done < self.design.reps and done % step == 0)
+
+    def reps_in(self, start: int) -> int:
+        return min(self.tiling.block_reps, self.design.reps - start)
 
     def worker(self, keep: bool) -> Callable[[int], Block]:
-        """Return a function that runs a block, for one thread to use."""
+        """Return a function that runs the block from a start, for one thread to use."""
         runner = Runner(self.design, self.cell, self.key, self.tiling)
         tally = kernel.Tally(self.scales, np.array(self.pairs, np.intp).reshape(-1, 2))
 
-        def run(block: int) -> Block:
-            start, reps = block * self.tiling.block_reps, self.reps_in(block)
+        def run(start: int) -> Block:
+            reps = self.reps_in(start)
             sums = np.zeros((self.rows_of_sums, SUMS))
             if runner.fused is not None:
                 kept = np.empty((len(self.series), reps)) if keep else None
@@ -125,9 +129,8 @@ class Experiment:
         out = np.empty((rows.size, n))
         upper = None
         for block, places in zip(wanted.tolist(), np.split(order, starts[1:]), strict=False):
-            drawn = origin.draw(
-                block * self.tiling.block_reps, self.reps_in(block), samples=True
-            ).samples
+            start = block * self.tiling.block_reps
+            drawn = origin.draw(start, self.reps_in(start), samples=True).samples
             if isinstance(drawn, Censored):
                 upper = out.copy() if upper is None else upper
                 part = drawn[rows[places]]

@@ -79,10 +79,7 @@ class Ledger:
         for cell, (experiment, done) in enumerate(
             zip(self.experiments, self.sums[:, 0, TRIED], strict=True)
         ):
-            reps = experiment.design.reps
-            if not (
-                done == reps or (0 <= done < reps and done % experiment.tiling.block_reps == 0)
-            ):
+            if not experiment.can_go_on_from(done):
                 raise ValueError(f"{self.path} is damaged: it has {done} replications in a cell")
             if self.kept is not None:
                 kept = self.kept[cell, :, : int(done)]

@@ -45,7 +45,7 @@ def on_threads(
             results[place] = own.worker(block)
 
     shortest = 2 * (workers or usable_cpus())
-    length = shortest * (32 if experiments[0].is_fused else 1)
+    length = shortest * (32 if experiments[0].is_fused and experiments[0].design.is_cheap else 1)
     while wave := list(islice(queue, length)):
         began = perf_counter()
         values = sum(experiments[i].reps_in(block) * experiments[i].cell.n for i, block in wave)

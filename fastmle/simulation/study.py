@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import permutations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,9 +15,6 @@ from .experiment import Experiment
 from .measures import Coverage, Floats, coverage, measures, mse_ratio
 from .records import Efficiency, Ranking, Row
 from .table import table
-
-if TYPE_CHECKING:
-    pass
 
 Selection = Mapping[str, float] | None
 

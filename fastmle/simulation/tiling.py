@@ -2,8 +2,9 @@
 
 A tile is drawn and fitted while it is in cache. A batch is a few tiles from one seeding of the
 generator, which would cost more than a short sample if each had its own. Both depend on nothing
-but the family and n, and decide which draws a replication gets. A block is the batches that a
-thread takes at once. A change to any of them needs a new checkpoint version.
+but the family and n, and decide which draws a replication gets. A change to either needs a new
+checkpoint version. A block is the batches that a thread takes at once; only a caller's `data`
+function is seeded by the block.
 """
 
 from typing import Any, NamedTuple
@@ -18,8 +19,10 @@ TILE_VALUES = 2560
 BATCH_VALUES = 4 * TILE_VALUES
 BLOCK_VALUES = 1 << 20
 BLOCK_REPS = 1 << 17
-# A caller's function can be slow enough for a few replications to need every worker.
-SLOW_BLOCKS = 64
+# A small study is cut finer, so that it has work for every thread. Closed forms need long blocks to
+# hide the Python between them.
+CHEAP_BLOCKS, LEAST_CHEAP_VALUES = 16, 1 << 18
+SLOW_BLOCKS, MOST_ITERATIVE_VALUES = 64, 1 << 16
 # The lanes of the widest vector.
 GROUP = 8
 # Longer samples lie one after another, as the engine would read them from a caller's matrix.
@@ -37,9 +40,13 @@ class Tiling(NamedTuple):
 
     @classmethod
     def of(cls, design: Design, n: int) -> "Tiling":
-        slow = design.data or design.calls_functions
-        block = min(BLOCK_VALUES // n, BLOCK_REPS)
-        return cls.cut(design.family, n, min(block, design.reps // SLOW_BLOCKS) if slow else block)
+        if design.is_cheap:
+            block = max(design.reps // CHEAP_BLOCKS, LEAST_CHEAP_VALUES // n)
+        elif design.data or design.calls_functions:
+            block = design.reps // SLOW_BLOCKS
+        else:
+            block = min(design.reps // SLOW_BLOCKS, MOST_ITERATIVE_VALUES // n)
+        return cls.cut(design.family, n, min(block, BLOCK_VALUES // n, BLOCK_REPS))
 
     @classmethod
     def cut(cls, family: Family[Any], n: int, block: int) -> "Tiling":
