@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from . import interop as interop  # which gives the core its adapters
+# These two tell the core how to load their families and their adapters.
+from . import distributions as distributions
+from . import interop as interop
 from .core.config import get_include, show_config
 from .core.registry import families
 from .core.status import DataError, FitWarning, Status
@@ -13,7 +15,6 @@ if TYPE_CHECKING:
     from .checks import Bootstrap, Comparison, GoodnessOfFit, bootstrap, compare, goodness_of_fit
     from .core.censored import Censored
     from .core.constraints import Between, OneOf
-    from .core.family import Family
     from .core.fit import Fit
     from .core.suffstats import Suffstats
     from .distributions.bernoulli import bernoulli
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from .distributions.uniform import uniform
     from .distributions.von_mises import von_mises
     from .distributions.weibull import weibull
+    from .family import Family
     from .inference import Likelihood
     from .simulation import Estimator, Study, simulate
 
@@ -110,9 +112,9 @@ _LAZY = {
     ),
     "core.censored": ("Censored",),
     "core.constraints": ("Between", "OneOf"),
-    "core.family": ("Family",),
     "core.fit": ("Fit",),
     "core.suffstats": ("Suffstats",),
+    "family": ("Family",),
     "inference": ("Likelihood",),
     "simulation": ("Estimator", "Study", "simulate"),
 }

@@ -13,7 +13,6 @@ from ..core.arrays import Floats, float_array, freeze, unwrap
 from ..core.censored import Data
 from ..core.constraints import Constraint
 from ..core.containers import takes_containers
-from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Array
 from ..core.memory import require_memory
@@ -23,6 +22,7 @@ from ..core.registry import as_family
 from ..core.report import Report
 from ..core.status import Status
 from ..core.tables import Tabular
+from ..family import Family
 from ..simulation.targets import MOMENTS, evaluate
 from .batch import read_batches
 from .replicated import Replicated

@@ -13,7 +13,6 @@ from ..core.censored import Censored, Data
 from ..core.constraints import Constraint
 from ..core.containers import takes_containers
 from ..core.estimation import estimate_from_data
-from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Array
 from ..core.options import LAST, Axis, Errors, NanPolicy, Options, Range
@@ -22,6 +21,7 @@ from ..core.registry import families as all_families
 from ..core.report import Report
 from ..core.status import Status, warn
 from ..core.tables import Keys, positions, tidy
+from ..family import Family
 
 Name: TypeAlias = str | Family[Any]
 Known: TypeAlias = Mapping[str, Constraint]

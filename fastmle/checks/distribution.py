@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.family import Family
 from ..core.functions import TINY, Array, evaluate
 from ..core.search import first_true
+from ..family import Family
 
 # Below this, an upper tail that is taken as 1 - cdf has lost too many digits.
 _SMALL_TAIL = 1e-4

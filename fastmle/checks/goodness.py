@@ -12,7 +12,6 @@ from ..core.arrays import Floats, freeze, unwrap
 from ..core.censored import Censored, Data
 from ..core.constraints import Constraint
 from ..core.containers import takes_containers
-from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Array
 from ..core.model import suggest
@@ -20,6 +19,7 @@ from ..core.observations import Observations
 from ..core.options import LAST, Axis, Errors, NanPolicy, Options, Range
 from ..core.registry import as_family
 from ..core.tables import Tabular
+from ..family import Family
 from .batch import Batch, read_batches
 from .chi_squared import ChiSquared
 from .distances import Distance

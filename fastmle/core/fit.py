@@ -19,7 +19,7 @@ from .tables import Tabular
 from .uncertainty.records import NO_EVIDENCE, Evidence
 
 if TYPE_CHECKING:
-    from .family import Family
+    from ..family import Family
     from .uncertainty.derived import Derived
     from .uncertainty.errors import Errors
 

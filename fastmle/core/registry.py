@@ -1,31 +1,26 @@
 """The families by name. Each is imported on first use, which keeps `import fastmle` light."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..kernels import engine
 from .model import suggest
 
 if TYPE_CHECKING:
-    from .family import Family
+    from ..family import Family
 
 # The other kernels are plain statistics, or such as "incomplete normal".
 _NAMES = sorted(name for name, each in engine.KERNELS.items() if each.methods and " " not in name)
 
 
-@cache
-def _load(name: str) -> "Family[Any]":
-    family: Family[Any] = getattr(import_module(f"fastmle.distributions.{name}"), name)
-    return family
-
-
 class _Families(Mapping[str, "Family[Any]"]):
+    _load: Callable[[str], "Family[Any]"]
+
     def __getitem__(self, name: str) -> "Family[Any]":
         if name not in _NAMES:
             raise KeyError(f"there is no family {name!r}; {suggest(name, _NAMES)}")
-        return _load(name)
+        return self._load(name)
 
     def __contains__(self, name: object) -> bool:
         return name in _NAMES
@@ -40,7 +35,13 @@ class _Families(Mapping[str, "Family[Any]"]):
         return repr(dict(self))
 
 
-families: Mapping[str, "Family[Any]"] = _Families()
+_families = _Families()
+families: Mapping[str, "Family[Any]"] = _families
+
+
+def register_families(load: Callable[[str], "Family[Any]"]) -> None:
+    """Have `load(name)` give each family."""
+    _families._load = cache(load)
 
 
 def as_family(family: "str | Family[Any]") -> "Family[Any]":

@@ -17,7 +17,7 @@ from .status import DataError, Status, warn_of_trouble
 from .uncertainty.records import Evidence, entries_of
 
 if TYPE_CHECKING:
-    from .family import Family
+    from .record import FamilyRecord
 
 
 def has_range(given: Mapping[str, Constraint]) -> bool:
@@ -27,7 +27,9 @@ def has_range(given: Mapping[str, Constraint]) -> bool:
 class Restriction(Constraints):
     """Checked constraints as boxes: one for each combination of the finite sets."""
 
-    def __init__(self, family: "Family[Any]", method: str, given: Mapping[str, Constraint]) -> None:
+    def __init__(
+        self, family: "FamilyRecord[Any]", method: str, given: Mapping[str, Constraint]
+    ) -> None:
         family.check_names(given)
         self.family = family
         self.others = {k: value for k, value in given.items() if not isinstance(value, Between)}

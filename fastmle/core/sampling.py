@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .. import kernels
 from .arrays import unwrap
-from .family import Family
+from .record import FamilyRecord
 from .threads import check_workers, spread
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def new_key(rng: Any) -> list[int]:
 
 
 def check_params(
-    family: Family[Any], params: Mapping[str, Any], n: int
+    family: FamilyRecord[Any], params: Mapping[str, Any], n: int
 ) -> list[NDArray[np.float64]]:
     """Return all parameters in order, or raise if they cannot give a sample of `n`."""
     values = family.check_params(params)
@@ -40,7 +40,7 @@ def check_params(
 
 
 def draw(
-    family: Family[Any], size: Any, params: Mapping[str, Any], rng: Any, workers: int | None
+    family: FamilyRecord[Any], size: Any, params: Mapping[str, Any], rng: Any, workers: int | None
 ) -> Any:
     """Return draws of the shape `size`, to which the parameters broadcast."""
     check_workers(workers)

@@ -16,7 +16,7 @@ from .registry import as_family
 from .stored_labels import decode_labels, encode_labels
 
 if TYPE_CHECKING:
-    from .family import Family
+    from ..family import Family
 
 Fields: TypeAlias = Mapping[str, NDArray[np.float64]]
 

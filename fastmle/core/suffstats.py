@@ -30,7 +30,7 @@ from .tables import Tabular
 from .threads import spread
 
 if TYPE_CHECKING:
-    from .family import Family
+    from ..family import Family
 
 # What merging or solving one summary costs, counted in values.
 _COST = 64

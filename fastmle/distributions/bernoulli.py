@@ -7,10 +7,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Derivatives
 from ..core.domain import BINARY, PROBABILITY
-from ..core.family import Family
 from ..core.functions import Functions, point
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
+from ..family import Family
 from . import _pivots, _trials
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Derivatives, Jet
 from ..core.domain import OPEN_UNIT, POSITIVE
-from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, inverse_gamma
 from ..core.uncertainty.records import PROFILE, Ends, Estimate, Triangle, Uncertainty
+from ..family import Family
 from . import _pivots
 from ._special import beta_cdf, beta_log_tail, compiled, digamma_rest, log_binomial, trigamma_rest
 

@@ -7,10 +7,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Derivatives, Flux
 from ..core.domain import COUNTS, PROBABILITY
-from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
+from ..family import Family
 from . import _pivots, _trials
 from ._special import beta_cdf, beta_log_tail, compiled, count_quantile, log_binomial
 

@@ -7,9 +7,9 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL
-from ..core.family import Family
 from ..core.functions import Array, Functions
 from ..core.general.terrain import Terrain
+from ..family import Family
 from ._transforms import location_scale
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Slopes, Standard
 from ..core.domain import NON_NEGATIVE, POSITIVE
-from ..core.family import Family
 from ..core.functions import Functions
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
+from ..family import Family
 from . import _pivots
 from ._special import log_ratio
 from ._transforms import scaled

@@ -7,10 +7,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Derivatives, Flux, Jet
 from ..core.domain import POSITIVE
-from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import PROFILE, Ends, Estimate, Triangle, Uncertainty
+from ..family import Family
 from . import _pivots
 from ._special import (
     compiled,

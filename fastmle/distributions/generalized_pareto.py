@@ -6,9 +6,9 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.domain import NON_NEGATIVE, POSITIVE, REAL, Domain
-from ..core.family import Family
 from ..core.uncertainty.records import Uncertainty
 from ..core.uncertainty.wald import Link
+from ..family import Family
 from ._cliff import solve_generalized_pareto
 from ._extremes import generalized, terrain, upper_end
 from ._special import log_ratio

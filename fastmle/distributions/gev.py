@@ -6,8 +6,8 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL, Domain
-from ..core.family import Family
 from ..core.uncertainty.records import Uncertainty
+from ..family import Family
 from ._anchored import resume_anchored
 from ._cliff import solve_gev
 from ._extremes import generalized, terrain, upper_end

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from ..core.arrays import Floats, float_array, unwrap
 from ..core.constraints import Constraint
 from ..core.domain import BINARY, COUNTS, Domain, show
-from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Functions, point
 from ..core.options import Errors
@@ -18,6 +17,7 @@ from ..core.status import DataError, Status
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Triangle, Uncertainty
 from ..core.uncertainty.wald import once_each
+from ..family import Family
 from ._special import log_ratio
 from ._urn import marked_ends, population_ends
 

@@ -7,10 +7,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL
-from ..core.family import Family
 from ..core.functions import Array, Functions
 from ..core.general.terrain import Terrain
 from ..core.uncertainty.records import Estimate, Uncertainty
+from ..family import Family
 from ._kinked import solve_laplace
 from ._transforms import location_scale
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE
-from ..core.family import Family
+from ..family import Family
 from ._special import compiled
 from ._transforms import log_location_scale
 from .logistic import STANDARD

@@ -7,8 +7,8 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL
-from ..core.family import Family
 from ..core.functions import Functions
+from ..family import Family
 from ._special import log_ratio
 from ._transforms import location_scale
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE, REAL
-from ..core.family import Family
 from ..core.theory import Case, Exact, root_chi_squared, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty
+from ..family import Family
 from . import _pivots
 from ._chain import LOCATION_SCALE
 from ._special import log_less

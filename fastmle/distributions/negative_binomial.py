@@ -7,12 +7,12 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Derivatives, Flux, Jet
 from ..core.domain import COUNTS, OPEN_UNIT, POSITIVE
-from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Array, Functions, Limit, point
 from ..core.general.terrain import Beyond, Terrain
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty
+from ..family import Family
 from . import _pivots, _trials
 from ._special import (
     beta_cdf,

@@ -7,10 +7,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL
-from ..core.family import Family
 from ..core.functions import Functions
 from ..core.theory import Case, Exact, root_chi_squared, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Triangle, Uncertainty
+from ..family import Family
 from . import _pivots
 from ._special import special
 from ._transforms import location_scale

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.domain import POSITIVE, Domain
-from ..core.family import Family
 from ..core.functions import Array
 from ..core.general.terrain import Terrain
 from ..core.theory import Case, Exact, RatioLaw, inverse_gamma, over
 from ..core.uncertainty.records import Ends, Estimate, Triangle, Uncertainty
+from ..family import Family
 from . import _pivots
 from ._kinked import solve_pareto
 from ._special import log_ratio

@@ -7,10 +7,10 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Derivatives, Flux, Jet
 from ..core.domain import COUNTS, NON_NEGATIVE
-from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.theory import Case, Exact, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty, mle_or_moments
+from ..family import Family
 from . import _pivots
 from ._special import compiled, count_quantile, gamma_cdf, gamma_log_tail, log_poisson
 

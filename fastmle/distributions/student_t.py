@@ -8,11 +8,11 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL, Domain
-from ..core.family import Family
 from ..core.functions import Array, Functions, Limit
 from ..core.general.terrain import Beyond, Terrain
 from ..core.uncertainty.records import Uncertainty
 from ..core.uncertainty.wald import Reciprocal
+from ..family import Family
 from . import normal
 from ._special import compiled
 from ._transforms import location_scale

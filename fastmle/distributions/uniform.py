@@ -8,12 +8,12 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL, Domain
-from ..core.family import Family
 from ..core.functions import Array, Functions, point
 from ..core.general.terrain import Terrain
 from ..core.theory import Case, Exact, RatioLaw, sample_mean
 from ..core.uncertainty.records import Ends, Estimate, Triangle, Uncertainty
 from ..core.uncertainty.wald import once_each
+from ..family import Family
 from ._chain import LOCATION_SCALE, chained
 from ._kinked import solve_uniform
 from ._special import log_ratio, special

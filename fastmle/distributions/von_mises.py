@@ -7,9 +7,9 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Derivatives, Jet
 from ..core.domain import NON_NEGATIVE, REAL
-from ..core.family import Family
 from ..core.functions import Array, Functions, Limit
 from ..core.uncertainty.records import Estimate, Triangle, Uncertainty, mle_or_moments
+from ..family import Family
 from ._special import compiled, special, turn
 
 _shortfall = compiled("bessel_shortfall")

@@ -7,9 +7,9 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE
-from ..core.family import Family
 from ..core.functions import Functions
 from ..core.uncertainty.records import Ends, Estimate, Uncertainty
+from ..family import Family
 from . import _pivots
 from ._special import compiled, special
 from ._transforms import log_location_scale

@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..core.censored import Censored, Data
 from ..core.constraints import Between, Constraint, OneOf, attach_trials
 from ..core.estimation import estimate_from_data
-from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Array
 from ..core.general.objective import Objective, Surface
@@ -25,6 +24,9 @@ from ..core.theory import RatioLaw
 from .gathering import gathered
 from .landscape import Coordinate, Landscape, Summit, link_for
 
+if TYPE_CHECKING:
+    from ..family import Family
+
 
 def _arrays_in(x: Data, options: Options) -> list[Array]:
     parts = [x.values, x.partner] if isinstance(x, Censored) else [x]
@@ -37,7 +39,7 @@ class FamilyLandscape(Landscape):
     batched = True
 
     def __init__(
-        self, family: Family[Any], x: Data, options: Options, given: Mapping[str, Constraint]
+        self, family: "Family[Any]", x: Data, options: Options, given: Mapping[str, Constraint]
     ) -> None:
         self.family, self.title = family, family.name
         self.names, self.Params, self.domains = family.parameters, family.Params, family.domains

@@ -9,6 +9,9 @@ import numpy as np
 from ..core.functions import Array
 from ..core.general.terms import Index, runs
 from ..core.theory import RatioLaw
+from ..core.uncertainty.records import check_level
+from .batch import Interval, as_interval
+from .calibration import allowed_fall
 from .crossing import crossing
 from .intervals import errors, parameter_ends, stretch
 from .landscape import Landscape, Summit, curvature
@@ -212,6 +215,15 @@ def induced_profile(target: Target, values: Array) -> Array:
     if any(each.domain.whole and not each.choices for each in land.free.values()):
         out[out < peak - _LISTED_FALL] = np.nan
     return np.where(np.isfinite(peak) & ~np.isnan(values), out, np.nan)
+
+
+def function_interval(target: Target, level: float, shape: tuple[int, ...]) -> Interval:
+    """Return the profile likelihood interval of a target, whose cases have this shape."""
+    check_level(level)
+    land, rows = target.land, target.rows
+    with np.errstate(all="ignore"):
+        floor = land.top.value[rows] - allowed_fall(ratio_law_of(target), level, land.n[rows])
+        return as_interval(induced_ends(target, floor), floor, shape)
 
 
 def induced_ends(target: Target, floor: Array) -> Array:

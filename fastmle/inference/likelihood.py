@@ -1,9 +1,8 @@
 """The likelihood function, and the intervals and tests that come from it."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
 from math import prod
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,35 +11,27 @@ from ..core.arrays import CHUNK, Floats, float_array, unwrap
 from ..core.censored import Data
 from ..core.constraints import Between, Constraint, OneOf, check_range
 from ..core.domain import PROBABILITY, show
-from ..core.family import Family
 from ..core.fit import Fit
 from ..core.functions import Array
 from ..core.general.objective import Surface
-from ..core.general.terms import Index
 from ..core.memory import require_memory
 from ..core.model import suggest
 from ..core.options import Options
-from ..core.status import warn
 from ..core.uncertainty.records import check_level
+from .batch import Interval, against_batch, as_interval, flat_cases, shaped
 from .calibration import allowed_fall, p_value
 from .family_landscape import FamilyLandscape
-from .induced import induced_ends, induced_profile, ratio_law_of
+from .induced import function_interval, induced_profile
 from .intervals import parameter_ends
 from .landscape import Landscape
-from .targets import QuantileTarget, Target
+from .quantile import Quantile
+from .targets import Target
 
-# What a profile holds for each of its points, at the least.
-_BYTES_A_CASE = 128
+if TYPE_CHECKING:
+    from ..family import Family
 
 Of: TypeAlias = str | Callable[[Any], Any]
 """A parameter's name, or a function of `Params`."""
-
-
-class Interval(NamedTuple):
-    """The ends of a confidence interval, for each sample."""
-
-    low: Floats
-    high: Floats
 
 
 class RatioTest(NamedTuple):
@@ -133,11 +124,11 @@ class Likelihood:
 
         It is -inf for a value that no allowed parameters give, and NaN where there is no maximum.
         """
-        rows, (wanted,), shape = _cases(self._land, {"values": values})
+        rows, (wanted,), shape = flat_cases(self._land, {"values": values})
         with np.errstate(all="ignore"):
             if callable(of):
-                return _shaped(induced_profile(Target(self._land, of, rows), wanted), shape)
-            return _shaped(self._land.profile({self._place(of): wanted}, rows).value, shape)
+                return shaped(induced_profile(Target(self._land, of, rows), wanted), shape)
+            return shaped(self._land.profile({self._place(of): wanted}, rows).value, shape)
 
     def interval(self, of: Of, level: float = 0.95) -> Interval:
         """Return the values of a parameter or a function that a likelihood ratio test accepts.
@@ -147,12 +138,14 @@ class Likelihood:
         """
         land, rows = self._land, np.arange(len(self._land.n))
         if callable(of):
-            return _function_interval(Target(land, of, rows), level, land.shape)
+            return function_interval(Target(land, of, rows), level, land.shape)
         place = self._place(of)
         check_level(level)
         with np.errstate(all="ignore"):
             floor = land.top.value - allowed_fall(land.ratio_law([place]), level, land.n)
-            return _interval(parameter_ends(land, place, rows, land.top, floor), floor, land.shape)
+            return as_interval(
+                parameter_ends(land, place, rows, land.top, floor), floor, land.shape
+            )
 
     def quantile(self, q: ArrayLike) -> "Quantile":
         """Return the quantile of each sample's distribution, such as a return level."""
@@ -173,7 +166,7 @@ class Likelihood:
         if not hypothesis:
             raise TypeError(f"test needs a value for at least one of {', '.join(self.free)}")
         places = [self._place(name) for name in hypothesis]
-        rows, values, shape = _cases(land, hypothesis)
+        rows, values, shape = flat_cases(land, hypothesis)
         on_edge = np.zeros(len(rows), bool)
         for name, place, value in zip(hypothesis, places, values, strict=True):
             own = land.free[place]
@@ -186,7 +179,7 @@ class Likelihood:
             peak = land.top.value[rows]
             fall = np.where(np.isfinite(peak), np.maximum(peak - best, 0), np.nan)
             pvalue = p_value(land.ratio_law(places), fall, land.n[rows], on_edge=on_edge)
-        return RatioTest(_shaped(2 * fall, shape), _shaped(pvalue, shape))
+        return RatioTest(shaped(2 * fall, shape), shaped(pvalue, shape))
 
     def plot(
         self,
@@ -244,7 +237,7 @@ class Likelihood:
         land, places = self._land, [self._place(name) for name in params]
         if params and (missing := [name for name in self.free if name not in params]):
             raise TypeError(f"the likelihood needs a value for {' and '.join(missing)}")
-        samples, *values = _broadcast(land, params)
+        samples, *values = against_batch(land, params)
         require_memory(8 * samples.size * prod(entries), "the result")
         out = np.empty((samples.size, *entries))
         for start in range(0, samples.size, CHUNK):
@@ -274,83 +267,9 @@ class Likelihood:
 
 
 def family_likelihood(
-    family: Family[Any], x: Data, options: Options, given: Mapping[str, Constraint]
+    family: "Family[Any]", x: Data, options: Options, given: Mapping[str, Constraint]
 ) -> Likelihood:
     """Return the likelihood of a built-in family."""
     likelihood = Likelihood.__new__(Likelihood)
     likelihood._land = FamilyLandscape(family, x, options, given)
     return likelihood
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Quantile:
-    """A quantile of each sample's distribution, with the likelihood that it induces."""
-
-    _land: FamilyLandscape
-    q: Array
-
-    @property
-    def value(self) -> Floats:
-        """The maximum likelihood estimate."""
-        rows, (q,), shape = _cases(self._land, {"q": self.q})
-        points = self._land.top.params[:, rows]
-        values = QuantileTarget(self._land, q, rows).value(points, np.arange(len(rows)))
-        return _shaped(np.where(np.isnan(self._land.top.value[rows]), np.nan, values), shape)
-
-    def profile(self, values: ArrayLike) -> Floats:
-        """Return the greatest log-likelihood at which the quantile has each value."""
-        rows, (q, wanted), shape = _cases(self._land, {"q": self.q, "values": values})
-        with np.errstate(all="ignore"):
-            return _shaped(induced_profile(QuantileTarget(self._land, q, rows), wanted), shape)
-
-    def interval(self, level: float = 0.95) -> Interval:
-        """Return the profile likelihood interval."""
-        rows, (q,), shape = _cases(self._land, {"q": self.q})
-        return _function_interval(QuantileTarget(self._land, q, rows), level, shape)
-
-    def __repr__(self) -> str:
-        return f"<{self.q} quantile of {self._land.title}: {self.value}>"
-
-
-def _broadcast(land: Landscape, given: Mapping[str, ArrayLike]) -> tuple[Any, ...]:
-    """Return the index of each sample and the given arrays, broadcast together."""
-    arrays = {name: float_array(value, name) for name, value in given.items()}
-    try:
-        return np.broadcast_arrays(np.arange(len(land.n)).reshape(land.shape), *arrays.values())
-    except ValueError:
-        shapes = " and ".join(f"{name} of shape {array.shape}" for name, array in arrays.items())
-        raise ValueError(
-            f"{shapes} cannot be broadcast against the batch of shape {land.shape}; a grid needs "
-            "an axis of its own, as in grid[:, None]"
-        ) from None
-
-
-def _cases(
-    land: Landscape, given: Mapping[str, ArrayLike]
-) -> tuple[Index, list[Array], tuple[int, ...]]:
-    """Broadcast arrays against the batch; return the samples and the values flat, and the shape."""
-    rows, *values = _broadcast(land, given)
-    require_memory(_BYTES_A_CASE * rows.size, f"working on {rows.size:,} points at once")
-    return rows.ravel(), [value.ravel() for value in values], rows.shape
-
-
-def _shaped(values: Array, shape: tuple[int, ...]) -> Floats:
-    return unwrap(values.reshape(shape))
-
-
-def _function_interval(target: Target, level: float, shape: tuple[int, ...]) -> Interval:
-    check_level(level)
-    land, rows = target.land, target.rows
-    with np.errstate(all="ignore"):
-        floor = land.top.value[rows] - allowed_fall(ratio_law_of(target), level, land.n[rows])
-        return _interval(induced_ends(target, floor), floor, shape)
-
-
-def _interval(ends: Array, floor: Array, shape: tuple[int, ...]) -> Interval:
-    ends = np.where(np.isfinite(floor), ends, np.nan)
-    if lost := (np.isnan(ends).any(axis=0) & np.isfinite(floor)).sum():
-        warn(
-            f"{lost} of {len(floor)} intervals have an end that is NaN: on the way to it the "
-            "other parameters cease to have a maximum"
-        )
-    return Interval(_shaped(ends[0], shape), _shaped(ends[1], shape))

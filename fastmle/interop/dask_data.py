@@ -14,9 +14,9 @@ from dask.utils import parse_bytes
 
 from ..core.censored import Censored
 from ..core.containers import Call
-from ..core.family import Family
 from ..core.suffstats import Suffstats, summarize, without_total
 from ..core.tables import Keys, positions
+from ..family import Family
 from ..stats import order, sums
 from .arguments import options_in
 from .lazy.division import Division

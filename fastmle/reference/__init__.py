@@ -16,8 +16,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastmle.core.family import Family
 from fastmle.core.registry import as_family
+from fastmle.family import Family
 from fastmle.reference import stats
 from fastmle.reference._sample import Axis, Estimates, Known, Sample
 

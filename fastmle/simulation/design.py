@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import float_array
 from ..core.constraints import OneOf
-from ..core.family import Family
 from ..core.memory import require_memory
 from ..core.model import suggest
 from ..core.sampling import check_params
 from ..core.theory import Case, Exact
+from ..family import Family
 from .estimators import BuiltIn, Function
 from .records import Truth
 from .targets import Target, evaluate

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..core.constraints import Constraint
 from ..core.estimation import estimate_from_data, start_job
-from ..core.family import Family
 from ..core.fit import Fit
 from ..core.options import Options
 from ..core.restriction import has_range
 from ..core.sampling import kernel
+from ..family import Family
 from ..kernels import engine
 from .design import Cell, Design
 from .estimators import BuiltIn

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ..core.constraints import Between, Constraint, OneOf
-from ..core.family import Family
 from ..core.registry import as_family
 from ..core.restriction import Restriction, has_range
+from ..family import Family
 from .records import Truth
 
 Function: TypeAlias = Callable[[Any], Mapping[str, Any]]

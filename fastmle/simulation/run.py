@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from ..core.extras import require
-from ..core.family import Family
 from ..core.registry import as_family
 from ..core.sampling import new_key
 from ..core.status import warn
 from ..core.threads import check_workers
 from ..core.uncertainty.records import check_level
+from ..family import Family
 from . import estimators as estimating
 from . import targets as targeting
 from .checkpoint import Checkpoint

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.family import Family
 from ..core.model import suggest
+from ..family import Family
 from .estimators import names_in
 
 Target: TypeAlias = str | Callable[[Any], Any]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.family import Family
+from ..family import Family
 from .design import Design
 from .measures import Floats
 

@@ -22,7 +22,7 @@ from .solution import Box
 from .terms import Index, Kind, Piece, Store, Terms, runs, split
 
 if TYPE_CHECKING:
-    from ..family import Family
+    from ..record import FamilyRecord
 
 BATCH = 1 << 16
 """How many values are read at a time."""
@@ -83,7 +83,7 @@ class Objective:
     """
 
     def __init__(
-        self, family: "Family[Any]", samples: Samples, start: int = 0, stop: int | None = None
+        self, family: "FamilyRecord[Any]", samples: Samples, start: int = 0, stop: int | None = None
     ) -> None:
         stop = samples.grid.count if stop is None else stop
         self.family, self.functions = family, family.functions
@@ -116,7 +116,7 @@ class Objective:
     def thresholds(self) -> Array:
         return thresholds_of(self._stretches(), self.count, self.family.support)
 
-    def under(self, family: "Family[Any]", functions: Functions | None = None) -> "Objective":
+    def under(self, family: "FamilyRecord[Any]", functions: Functions | None = None) -> "Objective":
         """Return the same data's objective under another family of the same support."""
         other = copy(self)
         other.family, other.functions = family, functions or family.functions
@@ -258,7 +258,7 @@ class Objective:
         for point, domain in zip(points, domains.values(), strict=True):
             usable &= domain.contains(point)
         known: dict[str, Any] = dict(zip(domains, np.where(usable, points, 1.0), strict=True))
-        loglik = self.family.fit([0, 1], weights=counts[rows], errors="mark", **known).loglik
+        loglik = self.family.fit_quietly([0, 1], counts[rows], known).loglik
         value = np.where(usable & ~np.isnan(loglik), loglik, -np.inf)
         return np.where(np.isnan(points).any(axis=0), np.nan, np.where(self.n[rows], value, 0.0))
 

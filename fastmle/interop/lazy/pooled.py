@@ -10,15 +10,16 @@ from numpy.typing import ArrayLike
 
 from ...core.constraints import Constraint
 from ...core.diagnosis import contradiction, in_group
-from ...core.family import Family
 from ...core.fit import Fit
 from ...core.functions import Array
 from ...core.general.fitting import GeneralFit
 from ...core.general.objective import Objective, Surface
 from ...core.general.terms import Index, Kind, Part, Store, Terms
 from ...core.options import Options
+from ...core.record import FamilyRecord
 from ...core.restriction import Restriction
 from ...core.status import Status, one_warning
+from ...family import Family
 from .passes import Chunk, Spread
 
 # About how many of a sample's terms of each kind serve to find a start.
@@ -50,7 +51,7 @@ def _thinned(terms: Terms, places: Index, most: int) -> Part:
     )
 
 
-def _sketch(family: Family[Any], most: int, chunk: Chunk) -> tuple[Index, Array, Any]:
+def _sketch(family: FamilyRecord[Any], most: int, chunk: Chunk) -> tuple[Index, Array, Any]:
     objective = Objective(family, chunk.samples)
     chunk.refuse(family, np.isnan(objective.n))
     parts = {(t.kind, t.truncation): _thinned(t, chunk.places, most) for t in objective.terms}
@@ -70,7 +71,7 @@ def _by_sample(key: tuple[Kind, bool], parts: Sequence[Part], count: int) -> Ter
 
 
 def _surface(
-    family: Family[Any], points: Array, rows: Index, wanted: Any, limit: Any, chunk: Chunk
+    family: FamilyRecord[Any], points: Array, rows: Index, wanted: Any, limit: Any, chunk: Chunk
 ) -> tuple[Any, Surface]:
     here = np.isin(rows, chunk.places)
     own, limit = np.searchsorted(chunk.places, rows[here]), None if limit is None else limit[here]
@@ -81,7 +82,7 @@ def _surface(
 class PooledObjective(Objective):
     """The sum of the chunks' objectives. Its own `terms` are a sketch, for starts and extents."""
 
-    def __init__(self, family: Family[Any], spread: Spread, passes: Iterator[int]) -> None:
+    def __init__(self, family: FamilyRecord[Any], spread: Spread, passes: Iterator[int]) -> None:
         self._passes = passes
         self.family, self.functions, self._spread = family, family.functions, spread
         self.count, self.workers = spread.count, 1

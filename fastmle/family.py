@@ -1,30 +1,27 @@
-"""The object that users call: one for each family of distributions."""
+"""The calls that users make on a family of distributions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from .arrays import Floats
-from .censored import Data
-from .constraints import Constraint, check_parameter
-from .containers import Call, adapter_for, is_lazy, takes_containers
-from .estimation import estimate_from_data
-from .fit import Fit
-from .functions import Functions, evaluate
-from .general.terrain import Terrain
-from .model import Model, P
-from .options import HARMLESS, LAST, Axis, Errors, NanPolicy, Options, Range
-from .registry import as_family
-from .results import Results
-from .status import Status
-from .suffstats import Suffstats, summarize
-from .theory import Case, Exact, RatioLaws, Theory
-from .uncertainty.records import NO_EVIDENCE, Evidence
+from .core.arrays import Floats
+from .core.censored import Data
+from .core.constraints import Constraint
+from .core.containers import Call, adapter_for, is_lazy, takes_containers
+from .core.estimation import estimate_from_data
+from .core.fit import Fit
+from .core.functions import evaluate
+from .core.model import P
+from .core.options import HARMLESS, LAST, Axis, Errors, NanPolicy, Options, Range
+from .core.record import FamilyRecord
+from .core.status import Status
+from .core.suffstats import Suffstats, summarize
+from .core.uncertainty.records import NO_EVIDENCE, Evidence
 
 if TYPE_CHECKING:
-    from ..inference import Likelihood
+    from .inference import Likelihood
 
 _STATUSES = tuple(Status)
 
@@ -34,44 +31,8 @@ def _adapted(method: Callable[..., Any], x: Data, options: Options, /, **others:
     return adapter_for(x).apply(Call(method), x, options._asdict() | others, True)
 
 
-class Family(Model[P]):
-    """A family of distributions.
-
-    Beyond the record of a `Model`, `scipy` gives the name and the arguments of the same
-    distribution in `scipy.stats`, `functions` its formulas, and `summarizes` says whether a
-    summary of fixed size is sufficient. The docstring of `params` describes the family. `mean` and
-    `variance` take the parameters, then `Fit.limit` if the family has one. `theory` knows the exact
-    bias and variance of some estimators. `angles` names the parameters and moments that are the
-    same a whole turn on. `terrain` guides the general maximizer.
-    `ratio_law` is for a family with a parameter that bounds its support.
-    """
-
-    def __init__(
-        self,
-        name: str,
-        params: Callable[..., P],
-        *,
-        scipy: Callable[[Fit[P]], tuple[str, dict[str, Any]]],
-        functions: Functions,
-        mean: Callable[..., Floats],
-        variance: Callable[..., Floats],
-        theory: Theory | None = None,
-        ratio_law: RatioLaws | None = None,
-        angles: tuple[str, ...] = (),
-        summarizes: bool = True,
-        terrain: Terrain | None = None,
-        **record: Any,
-    ) -> None:
-        super().__init__(name, params, **record)
-        self.__doc__ = params.__doc__
-        self._scipy = scipy
-        self.functions = functions
-        self._moments = {"mean": mean, "variance": variance}
-        self._theory = theory
-        self.ratio_law = ratio_law
-        self.angles = angles
-        self.summarizes = summarizes
-        self.terrain = terrain or Terrain()
+class Family(FamilyRecord[P]):
+    """A family of distributions."""
 
     def estimate(
         self,
@@ -174,11 +135,6 @@ class Family(Model[P]):
         results = estimate_from_data(self, x, method, known, options, loglik=True, count=True)
         return Fit(self, method, *results)
 
-    def fit_quietly(self, x: Data, weights: Floats, known: Mapping[str, Constraint]) -> Results:
-        """Return the maximum for each row of x, with every kind of trouble left to the status."""
-        options = Options(-1, errors="mark", workers=1, weights=weights)
-        return estimate_from_data(self, x, "mle", known, options, loglik=True, warns=False)
-
     @takes_containers(1)
     def likelihood(
         self,
@@ -194,7 +150,7 @@ class Family(Model[P]):
         **known: Constraint,
     ) -> "Likelihood":
         """Return each sample's likelihood function, with a copy of the data. As `estimate`."""
-        from ..inference import family_likelihood
+        from .inference import family_likelihood
 
         options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
         return family_likelihood(self, x, options, known)
@@ -253,19 +209,6 @@ class Family(Model[P]):
         params = self.check_params(given)
         return evaluate(self.functions, self.support, name, x, list(params.values()), None, workers)
 
-    def check_params(self, given: Mapping[str, ArrayLike]) -> dict[str, NDArray[np.float64]]:
-        """Return all the parameters as arrays, in order; raise if one is missing or impossible."""
-        if given.keys() != self.domains.keys():
-            self.check_names(given)
-            missing = [name for name in self.parameters if name not in given]
-            raise TypeError(f"{self.name} needs a value for {' and '.join(missing)}")
-        params = {
-            name: check_parameter(name, given[name], domain)
-            for name, domain in self.domains.items()
-        }
-        self.check_together(params)
-        return params
-
     def sample(
         self,
         size: int | tuple[int, ...] | None,
@@ -288,32 +231,6 @@ class Family(Model[P]):
         **params
             Every parameter: a number, or an array that broadcasts to `size`.
         """
-        from .sampling import draw
+        from .core.sampling import draw
 
         return draw(self, size, params, rng, workers)
-
-    def moment(self, name: str, params: P, limit: Floats) -> Floats:
-        """Return the distribution's "mean" or "variance" at parameters that are NumPy values."""
-        return self._moments[name](*params, *[limit] * self.has_limit)
-
-    def units(self, params: P) -> Sequence[Floats]:
-        """Return the unit of each parameter in which its information is kept."""
-        derivatives = self.functions.derivatives
-        return derivatives.units(*params) if derivatives else [1.0] * len(params)
-
-    def exact(self, case: Case) -> Exact | None:
-        """Return the bias and variance of an estimator, if theory gives them."""
-        return self._theory(case) if self._theory else None
-
-    def to_scipy(self, fit: Fit[P]) -> Any:
-        """Return a fit of this family as a frozen `scipy.stats` distribution."""
-        from scipy import stats
-
-        name, arguments = self._scipy(fit)
-        return getattr(stats, name)(**arguments)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return as_family, (self.name,)
-
-    def __repr__(self) -> str:
-        return f"<fastmle.{self.name}({', '.join(self.parameters)})>"
