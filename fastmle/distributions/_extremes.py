@@ -10,6 +10,7 @@ from ..core.derivatives import Slopes, Standard
 from ..core.functions import Array, Functions
 from ..core.general.terrain import Cliff, Terrain
 from ._special import compiled
+from ._transforms import tails_at
 
 _reduced = compiled("reduced")
 
@@ -63,9 +64,6 @@ def _derivatives(standard: Any) -> Standard:
 def generalized(standard: Functions, ends: Callable[[Array], tuple[Floats, Floats]]) -> Functions:
     """Return the family (shape) in which ln(1 + shape z) / shape is `standard`."""
 
-    def of_z(formula: Any) -> Any:
-        return formula and (lambda z, shape: formula(_reduced(z, shape)))
-
     def logpdf(z: Array, shape: Array) -> Array:
         y = _reduced(z, shape)
         at_end = np.where(shape > -1, -np.inf, np.where(shape == -1, 0.0, np.inf))
@@ -74,14 +72,9 @@ def generalized(standard: Functions, ends: Callable[[Array], tuple[Floats, Float
         return np.where(np.isinf(y), at_end, density)
 
     quantile: Any = standard.ppf
-    tails = standard.cdf, standard.sf, standard.far_logcdf, standard.far_logsf
-    cdf, sf, far_logcdf, far_logsf = map(of_z, tails)
     return Functions(
         logpdf,
-        cdf,
-        sf,
-        far_logcdf,
-        far_logsf,
+        *tails_at(standard, lambda z, shape: [_reduced(z, shape)]),
         ppf=lambda q, shape: _stretched(quantile(q), shape),
         standard=_derivatives(standard.standard),
         ends=ends,

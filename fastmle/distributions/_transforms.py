@@ -1,6 +1,6 @@
 """Families that are a standard distribution after a rising change of variable."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,20 @@ from ..core.arrays import Floats
 from ..core.functions import Array, Formula, Functions, Limit, point
 from ._chain import LOCATION_SCALE, POWER, SCALE, Change, chained
 from ._special import compiled, log_ratio
+
+
+def tails_at(standard: Functions, arguments: Callable[..., Any]) -> tuple[Any, Any, Any, Any]:
+    """Return `cdf`, `sf` and their far logarithms, taken at `arguments(x, *params)`."""
+
+    def moved(formula: Any) -> Any:
+        return formula and (lambda *own: formula(*arguments(*own)))
+
+    return (
+        moved(standard.cdf),
+        moved(standard.sf),
+        moved(standard.far_logcdf),
+        moved(standard.far_logsf),
+    )
 
 
 def transformed(
@@ -28,9 +42,6 @@ def transformed(
     all the probability has come to one point, and which. `change` has the derivatives.
     """
     maps = {"forward": forward, "backward": backward, "log_slope": log_slope}
-
-    def of_x(formula: Any) -> Any:
-        return formula and (lambda x, *p: formula(forward(x, *p[-count:]), *p[:-count]))
 
     def of_q(formula: Any) -> Any:
         return formula and (lambda q, *p: backward(formula(q, *p[:-count]), *p[-count:]))
@@ -52,17 +63,13 @@ def transformed(
                 moved = transformed(other, count, **maps, collapse=collapse, change=change)
                 yield Limit(where, moved, [*shapes, *p[-count:]])
 
-    tails = standard.cdf, standard.sf, standard.far_logcdf, standard.far_logsf
-    cdf, sf, far_logcdf, far_logsf = map(of_x, tails)
     return Functions(
         logpdf,
-        cdf,
-        sf,
-        far_logcdf,
-        far_logsf,
-        of_q(standard.ppf),
-        of_q(standard.solved_ppf),
-        standard.standard and chained(standard.standard, standard.logpdf, forward, change),
+        *tails_at(standard, lambda x, *p: (forward(x, *p[-count:]), *p[:-count])),
+        ppf=of_q(standard.ppf),
+        solved_ppf=of_q(standard.solved_ppf),
+        derivatives=standard.standard
+        and chained(standard.standard, standard.logpdf, forward, change),
         ends=standard.ends and ends,
         limits=limits,
     )
