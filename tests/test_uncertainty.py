@@ -3,6 +3,7 @@
 import pickle
 from itertools import combinations
 
+import mpmath
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -385,3 +386,27 @@ def test_the_information_is_that_at_the_estimate(name):
         hessian = family.likelihood(data).hessian(**fit.params._asdict())
         expected = np.sqrt(np.einsum("...ii->i...", np.linalg.inv(-hessian)))
         np.testing.assert_allclose(fit.stderr, expected, rtol=rtol)
+
+
+@pytest.mark.parametrize("successes", [999, 1000])
+def test_an_exact_interval_for_rare_events(successes):
+    low, high = fm.binomial.fit([successes], trials=10**9).interval(0.95).p
+
+    def at_most(count, p):
+        p = mpmath.mpf(p)
+        terms = (
+            mpmath.binomial(10**9, k) * p**k * (1 - p) ** (10**9 - k) for k in range(700, count + 1)
+        )
+        return sum(terms)
+
+    with mpmath.workdps(30):
+        tails = [float(1 - at_most(successes - 1, low)), float(at_most(successes, high))]
+    np.testing.assert_allclose(tails, 0.025, rtol=1e-10)
+
+
+def test_an_exact_interval_far_in_the_tails_of_a_large_count():
+    count, alpha = 10**9, 2.0**-20
+    low, _ = fm.poisson.fit([count]).interval(1 - alpha).rate
+    # Wilson and Hilferty's cube, which is off by about 1 / count of a standard deviation.
+    z = float(mpmath.sqrt(2) * mpmath.erfinv(alpha - 1))
+    assert low == pytest.approx(count * (1 - 1 / (9 * count) + z / (3 * count**0.5)) ** 3, abs=0.01)

@@ -4,14 +4,32 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.uncertainty.wald import once_each
-from ._special import special
+from ._special import compiled, special
+
+# These are wrong for the beta at a = 1000, and far in the gamma's lower tail for large shapes.
+_IN_SCIPY = {
+    "gamma_ppf": "gammaincinv",
+    "gamma_isf": "gammainccinv",
+    "beta_ppf": "betaincinv",
+    "beta_isf": "betainccinv",
+}
+
+
+def _quantile(name: str, tail: float, *shapes: Floats) -> Floats:
+    """Return the kernels' quantile, or SciPy's where it is beyond their range."""
+    scale = [1.0] if len(shapes) == 1 else []
+    with np.errstate(all="ignore"):
+        found = compiled(name)(tail, *shapes, *scale)
+    if (lost := np.isnan(found)).any():
+        return np.where(lost, getattr(special, _IN_SCIPY[name])(*shapes, tail), found)
+    return found
 
 
 def gamma_ends(shape: Floats, alpha: float) -> Floats:
     """Return the two quantiles that leave equal tails of a standard gamma."""
 
     def quantiles(shape: Floats) -> Floats:
-        return special.gammaincinv(shape, alpha / 2), special.gammainccinv(shape, alpha / 2)
+        return _quantile("gamma_ppf", alpha / 2, shape), _quantile("gamma_isf", alpha / 2, shape)
 
     return once_each(quantiles, shape)
 
@@ -58,8 +76,8 @@ def of_chance(
     """Clopper and Pearson's interval, for a fixed number of trials or else of successes."""
 
     def ends(successes: Floats, failures: Floats) -> Floats:
-        low = special.betaincinv(successes, failures + 1, alpha / 2)
-        high = special.betainccinv(successes + (not ends_on_success), failures, alpha / 2)
+        low = _quantile("beta_ppf", alpha / 2, successes, failures + 1)
+        high = _quantile("beta_isf", alpha / 2, successes + (not ends_on_success), failures)
         return np.where(successes == 0, 0.0, low), np.where(failures == 0, 1.0, high)
 
     low, high = once_each(ends, as_count(successes), as_count(failures))

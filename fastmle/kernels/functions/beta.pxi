@@ -125,11 +125,20 @@ cdef vec odds_at(const vec* shapes, vec below, vec above) noexcept nogil:
     return select((odds > 1e-300) & (odds < 1e300), odds, NAN)
 
 
-cdef vec apply_beta_ppf(const vec* operands) noexcept nogil:
-    cdef vec odds = odds_at(&operands[1], operands[0], 1.0 - operands[0])
+cdef vec beta_quantile(const vec* shapes, vec below, vec above) noexcept nogil:
+    cdef vec odds = odds_at(shapes, below, above)
     return select(odds < 1.0, odds / (1.0 + odds), 1.0 - 1.0 / (1.0 + odds))
+
+
+cdef vec apply_beta_ppf(const vec* operands) noexcept nogil:
+    return beta_quantile(&operands[1], operands[0], 1.0 - operands[0])
+
+
+cdef vec apply_beta_isf(const vec* operands) noexcept nogil:
+    return beta_quantile(&operands[1], 1.0 - operands[0], operands[0])
 
 
 register_pointwise("beta_cdf", apply_beta_cdf, 4)
 register_pointwise("beta_log_tail", apply_beta_log_tail, 4)
 register_pointwise("beta_ppf", apply_beta_ppf, 3)
+register_pointwise("beta_isf", apply_beta_isf, 3)

@@ -53,13 +53,21 @@ cdef Place locate_gamma(vec u, const vec* shape) noexcept nogil:
     return gamma_place(shape[0] * exp(u), shape[0], vec(1.0))
 
 
+cdef vec gamma_quantile(const vec* params, vec below, vec above) noexcept nogil:
+    cdef vec z = params[0] * exp(invert_tail(locate_gamma, params, below, above))
+    return select(is_normal(z), z * params[1], NAN)
+
+
 cdef vec apply_gamma_ppf(const vec* operands) noexcept nogil:
-    cdef vec q = operands[0]
-    cdef vec z = operands[1] * exp(invert_tail(locate_gamma, &operands[1], q, 1.0 - q))
-    return select(is_normal(z), z * operands[2], NAN)
+    return gamma_quantile(&operands[1], operands[0], 1.0 - operands[0])
+
+
+cdef vec apply_gamma_isf(const vec* operands) noexcept nogil:
+    return gamma_quantile(&operands[1], 1.0 - operands[0], operands[0])
 
 
 register_pointwise("gamma_cdf", apply_gamma_cdf, 3)
 register_pointwise("gamma_sf", apply_gamma_sf, 3)
 register_pointwise("gamma_log_tail", apply_gamma_log_tail, 3)
 register_pointwise("gamma_ppf", apply_gamma_ppf, 3)
+register_pointwise("gamma_isf", apply_gamma_isf, 3)
