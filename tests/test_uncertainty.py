@@ -410,3 +410,8 @@ def test_an_exact_interval_far_in_the_tails_of_a_large_count():
     # Wilson and Hilferty's cube, which is off by about 1 / count of a standard deviation.
     z = float(mpmath.sqrt(2) * mpmath.erfinv(alpha - 1))
     assert low == pytest.approx(count * (1 - 1 / (9 * count) + z / (3 * count**0.5)) ** 3, abs=0.01)
+
+
+def test_a_weibull_mean_whose_factor_overflows():
+    mean = fm.weibull.fit([1.0], shape=1 / 200, scale=1e-200).derive("mean").value
+    assert mean == pytest.approx(float(mpmath.gamma(201) * 1e-200), rel=1e-11)

@@ -43,7 +43,10 @@ FUNCTIONS = log_location_scale(STANDARD)
 
 
 def _mean(shape: Floats, scale: Floats) -> Floats:
-    return scale * special.gamma(1 + 1 / shape)
+    factor = special.gamma(1 + 1 / shape)
+    # The factor overflows for a shape below 1/170, where a small scale keeps the mean finite.
+    by_logs = np.exp(np.log(scale) + special.gammaln(1 + 1 / shape))
+    return np.where(factor < np.inf, scale * factor, by_logs)[()]
 
 
 def _variance(shape: Floats, scale: Floats) -> Floats:
