@@ -243,7 +243,7 @@ class TableLabels(Labels):
     def line_up(self, value: Any, name: str) -> Any:
         return super().line_up(by_names(value, self.keys.get("column")), name)
 
-    def evaluate(self, function: Callable[[Any], Any], name: str, x: Any) -> Any:
+    def evaluate(self, fit: Any, function: Callable[[Any], Any], name: str, x: Any) -> Any:
         return function(by_names(x, self.keys.get("column")))
 
 

@@ -43,9 +43,9 @@ class Labels:
         """Return a labelled argument with one value a sample as a plain one."""
         return adapter_for(value).numbers(value, name)
 
-    def evaluate(self, function: Any, name: str, x: Any) -> Any:
+    def evaluate(self, fit: Any, function: Any, name: str, x: Any) -> Any:
         """Return one of a fit's distribution functions at x, labelled."""
-        return label(function(x), self)
+        raise NotImplementedError
 
     def attach(self, result: Any) -> Any:
         """Return a result with these labels, or raise if it has another shape."""
@@ -149,16 +149,15 @@ class Labelled:
         if name == "to_dict":
             return self._to_dict
         if name in DISTRIBUTION_FUNCTIONS:
-            return partial(self._evaluate, member, name)
+            return partial(self._evaluate, name)
         return partial(self._call, member, name) if callable(member) else self._label(member, name)
 
     def __call__(self, *args: Any, **arguments: Any) -> Any:
         return self._call(self._plain, "", *args, **arguments)
 
-    def _evaluate(
-        self, function: Any, name: str, x: Any = None, q: Any = None, **options: Any
-    ) -> Any:
-        return self._labels.evaluate(partial(function, **options), name, x if q is None else q)
+    def _evaluate(self, name: str, x: Any = None, q: Any = None, **options: Any) -> Any:
+        function = partial(getattr(self._plain, name), **options)
+        return self._labels.evaluate(self._plain, function, name, x if q is None else q)
 
     def _call(self, method: Any, name: str, /, *args: Any, **arguments: Any) -> Any:
         def plain(value: Any, key: str = "the argument") -> Any:

@@ -72,7 +72,7 @@ class PandasLabels(Labels):
     def line_up(self, value: Any, name: str) -> Any:
         return _by_labels(value, [(labels, "the samples") for labels in self.keys.values()], name)
 
-    def evaluate(self, function: Any, name: str, x: Any) -> Any:
+    def evaluate(self, fit: Any, function: Any, name: str, x: Any) -> Any:
         if list(self.keys) == ["column"] and isinstance(x, pd.DataFrame):
             x = _reordered(x, 1, self.keys["column"], "x", "the columns that were fitted")
             return pd.DataFrame(function(ADAPTER.numbers(x, "x")), x.index, x.columns, copy=False)
@@ -85,7 +85,7 @@ class PandasLabels(Labels):
             return type(x)(function(ADAPTER.numbers(x, "x")), *x.axes, copy=False)
         # One value for each sample, which stands where the fitted axis was.
         values = np.broadcast_to(self.line_up(x, "x"), self.shape)
-        found = function(function.__self__._lineup.by_sample(values))
+        found = function(fit._lineup.by_sample(values))
         return self.wrap(found.reshape(self.shape), {}, {})
 
 

@@ -124,7 +124,7 @@ class ArrayLabels(Labels):
         dims = list(self.keys)
         return _data(_along(value, dims, self.template), dims, self.template, name)
 
-    def evaluate(self, function: Any, name: str, x: Any) -> Any:
+    def evaluate(self, fit: Any, function: Any, name: str, x: Any) -> Any:
         if not isinstance(x, xr.DataArray):
             if np.ndim(x) > 1:
                 raise TypeError(f"{name} of a labelled fit takes a number, a list or a DataArray")
