@@ -52,6 +52,9 @@ class Estimation:
             self.plan = plan(method, True, *given).choosing(sets, choices)
             rereads = incomplete or not as_family(model.name).summarizes
             self.effort = Effort(len(choices), len(choices) if rereads else 1)
+        first = self.constraints.known.get(model.parameters[0])
+        if loglik and first is not None and first.size == 1 and not incomplete:
+            self.plan = self.plan.sharing(first.item())
 
     def prepare(
         self, job: engine.Job, grid: Grid, *, count: bool, as_given: Mapping[str, NDArray[Any]]

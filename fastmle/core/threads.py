@@ -114,18 +114,23 @@ def spread(task: Task, count: int, size: int, workers: int | None, unit: int = 1
 
     share = count if threads == 1 else (count - done) / (8 * threads)
     piece = whole_units(min(share, _LARGEST_PIECE / size))
-    starts = range(done, count, piece)
-    queue = iter(starts)
+    pieces = len(range(done, count, piece))
+    threads = min(threads, pieces) or 1
+    run = ceil(pieces / threads)
+    turns = iter(range(run * threads))
 
     def drain() -> None:
-        for start in queue:
-            watch.run(task, start, min(start + piece, count))
+        for turn in turns:
+            # Pieces that run together lie far apart, or threads would clear the same fresh pages.
+            start = done + (turn % threads * run + turn // threads) * piece
+            if start < count:
+                watch.run(task, start, min(start + piece, count))
 
     helpers: list[Future[None]] = []
     try:
         # No thread can start while the interpreter shuts down; the caller then works alone.
         with suppress(RuntimeError):
-            for _ in range(min(threads, len(starts)) - 1):
+            for _ in range(threads - 1):
                 helpers.append(_pool().submit(drain))
         drain()
         for helper in helpers:

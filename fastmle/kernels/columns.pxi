@@ -38,6 +38,13 @@ cdef void write_lanes(double* out, int lanes, vec values) noexcept nogil:
     memcpy(out, &values, lanes * sizeof(double))
 
 
+cdef inline void write_bytes(int8_t* out, int lanes, vec values) noexcept nogil:
+    cdef int8_t[8] whole
+    store_bytes(out if lanes == LANES else &whole[0], values)
+    if lanes < LANES:
+        memcpy(out, whole, lanes)
+
+
 cdef void read_summary(
     const Column* fields, Py_ssize_t first, int lanes, Summary* data
 ) noexcept nogil:

@@ -41,7 +41,5 @@ FIT_SAMPLE = PyCapsule_New(<void*>fit_sample, "fastmle.fit_sample", NULL)
 
 def trust_whole_numbers(Job job):
     """Spare a job the search for fractions, when a sampler of counts fills its data."""
-    cdef Plan plan = Plan.__new__(Plan)
-    plan.recipe, plan.choices = job.plan.recipe, job.plan.choices
-    plan.recipe.support.whole = False
-    job.plan = plan
+    job.plan = job.plan.variant()
+    job.plan.recipe.support.whole = False

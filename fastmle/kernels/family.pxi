@@ -47,6 +47,9 @@ cdef struct Fitting:
 ctypedef unsigned (*Needs)(const Request* request) noexcept nogil
 ctypedef void (*Solver)(const Summary* data, Fitting* fit) noexcept nogil
 ctypedef bint (*Express)(const Panel* panel) noexcept nogil
+# Fills a table with what each count below TABULATED adds to the log-likelihood, given the first
+# parameter. The survey then sums that in SUM_FACTORIALS.
+ctypedef void (*Tabulate)(double first, double* table) noexcept nogil
 
 
 cdef class Kernel:
@@ -56,13 +59,16 @@ cdef class Kernel:
     cdef Needs needs
     cdef Solver solve
     cdef Express express
+    cdef Tabulate tabulate
     cdef bint estimates
 
 
 KERNELS = {}
 
 
-cdef void register(str name, tuple methods, Needs needs, Solver solve, Express express=NULL):
+cdef void register(
+    str name, tuple methods, Needs needs, Solver solve, Express express=NULL, Tabulate tabulate=NULL
+):
     """Add a family, or with no methods a plain statistic, which may be infinite.
 
     A closed form can give `express`, a function that only calls `fit_expressly`.
@@ -72,6 +78,7 @@ cdef void register(str name, tuple methods, Needs needs, Solver solve, Express e
     kernel.needs = needs
     kernel.solve = solve
     kernel.express = express
+    kernel.tabulate = tabulate
     kernel.estimates = len(methods) > 0
     KERNELS[name] = kernel
 

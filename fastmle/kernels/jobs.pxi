@@ -38,11 +38,9 @@ cdef class Job:
 
     def inform_into(self, dict information, rival):
         self.arrays += [information, rival]
-        set_columns(self.outputs.information, information.values())
         set_columns(&self.outputs.rival, [rival])
-        self.outputs.entries = len(information)
-        for k, (row, column) in enumerate(information):
-            self.outputs.places[k] = entry_of(row, column)
+        for (row, column), entry in information.items():
+            set_columns(&self.outputs.information[entry_of(row, column)], [entry])
 
     def summarize_into(self, fields):
         self.arrays.append(fields)
@@ -93,11 +91,18 @@ cdef class Job:
     ) noexcept nogil:
         cdef Workspace work
         cdef const Recipe* recipe = &self.plan.recipe
-        cdef unsigned needs = survey_needs(source, recipe)
+        cdef Surveyor surveyor
+        cdef int groups
         cdef Panel panel = Panel(&work.samples[0], 0, recipe, &self.outputs, report)
+        survey_for(&surveyor, source, recipe)
+        # A closed form rarely reads its samples again, so it needs no tile.
+        cdef bint at_once = recipe.express != NULL and is_read_at_once(&surveyor)
         while first < stop:
-            panel.groups = <int>((min(source.panel, stop - first) + LANES - 1) // LANES)
-            survey(source, needs, first, panel.groups, &work)
+            groups = <int>((min(source.panel, stop - first) + LANES - 1) // LANES)
+            panel.groups = survey_at_once(&surveyor, first, groups, &work) if at_once else 0
+            if not panel.groups:
+                panel.groups = groups
+                survey(&surveyor, first, groups, &work)
             if not self.fits:
                 self.summarize_panel(&panel)
             elif recipe.express == NULL or not recipe.express(&panel):
@@ -125,10 +130,13 @@ cdef class Job:
         cdef int lanes
         cdef Summary data
         cdef const Recipe* recipe = &self.plan.recipe
+        cdef const Outputs* out = &self.outputs
         while first < stop:
             lanes = <int>min(stop - first, <Py_ssize_t>LANES)
             read_summary(self.fields, first, lanes, &data)
-            write_fit(&data, NULL, recipe, recipe.solve, &self.outputs, first, lanes, report)
+            write_fit(
+                &data, NULL, data.count > 0.0, recipe, recipe.solve, out, first, lanes, report
+            )
             first += LANES
 
 

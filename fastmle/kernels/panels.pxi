@@ -9,9 +9,7 @@ cdef struct Outputs:
     Column loglik
     Column limit
     Column rival
-    int entries
-    int[MAX_ENTRIES] places  # in `Fitting.information`
-    Column[MAX_ENTRIES] information
+    Column[MAX_ENTRIES] information  # as in `Fitting`
     int8_t* status  # starts as zeros
 
 
@@ -35,9 +33,37 @@ cdef void report_trouble(
         rest &= rest - 1
 
 
+cdef inline void write_likelihood(
+    const Fitting* fit,
+    vec count,
+    const Recipe* recipe,
+    const Outputs* out,
+    Py_ssize_t first,
+    int lanes,
+    Report* report,
+) noexcept nogil:
+    """Write what `fit` gives beyond `estimate`."""
+    cdef int k
+    write_column(&out.loglik, first, lanes, fit.loglik)
+    if out.limit.data != NULL:
+        write_column(&out.limit, first, lanes, fit.limit)
+    if recipe.choice_count and out.rival.data != NULL:
+        write_column(&out.rival, first, lanes, fit.rival * count)
+    for k in range(recipe.parameters * (recipe.parameters + 1) // 2):
+        if out.information[k].data != NULL:
+            write_column(&out.information[k], first, lanes, fit.information[k])
+    for k in range(recipe.parameters):
+        if out.lowest[k].data != NULL:
+            write_column(&out.lowest[k], first, lanes, lowest_of(fit, k))
+            write_column(&out.highest[k], first, lanes, highest_of(fit, k))
+            if any_of((fit.status == <double>NOT_UNIQUE) & (fit.lowest[k] != fit.highest[k])):
+                report.not_unique |= 1 << k
+
+
 cdef inline void write_fit(
     const Summary* data,
     const Samples* samples,
+    mask active,
     const Recipe* recipe,
     Solver solve,
     const Outputs* out,
@@ -51,38 +77,22 @@ cdef inline void write_fit(
     for k in range(recipe.parameters):
         if not estimated >> k & 1:
             fit.params[k] = read_column(&out.params[k], first, lanes)
-    finish(data, samples, recipe, solve, &fit)
+    fit.samples, fit.active = samples, active
+    cdef bint all_ok = finish(data, recipe, solve, &fit)
     for k in range(recipe.parameters):
         if estimated >> k & 1:
             write_column(&out.params[k], first, lanes, fit.params[k])
-    if out.loglik.data != NULL:
-        write_column(&out.loglik, first, lanes, fit.loglik)
-    if out.limit.data != NULL:
-        write_column(&out.limit, first, lanes, fit.limit)
-    if out.n.data != NULL:
-        write_column(&out.n, first, lanes, data.count)
-    if recipe.choice_count and out.rival.data != NULL:
-        write_column(&out.rival, first, lanes, fit.rival * data.count)
-    if recipe.request.loglik:
-        for k in range(out.entries):
-            write_column(&out.information[k], first, lanes, fit.information[out.places[k]])
-    if out.status != NULL:
-        for k in range(recipe.parameters):
-            if out.lowest[k].data != NULL:
-                write_column(&out.lowest[k], first, lanes, lowest_of(&fit, k))
-                write_column(&out.highest[k], first, lanes, highest_of(&fit, k))
-                if any_of((fit.status == <double>NOT_UNIQUE) & (fit.lowest[k] != fit.highest[k])):
-                    report.not_unique |= 1 << k
-    if all_of(fit.status == <double>OK):
-        return
     if out.n.data != NULL:
         write_column(&out.n, first, lanes, select(fit.status == <double>INVALID, NAN, data.count))
+    if recipe.request.loglik and out.loglik.data != NULL:
+        write_likelihood(&fit, data.count, recipe, out, first, lanes, report)
+    if all_ok:
+        return
     if out.status != NULL:
-        for k in range(lanes):
-            out.status[first + k] = <int8_t>(<double*>&fit.status)[k]
+        write_bytes(out.status + first, lanes, fit.status)
     cdef mask trouble = is_troubled(&fit, recipe) | (fit.status == <double>INVALID)
     trouble = trouble & first_lanes(lanes)
-    if any_of(trouble):
+    if rarely(trouble):
         report_trouble(report, first, trouble, fit.status)
 
 
@@ -98,19 +108,29 @@ cdef struct Panel:
 cdef inline void fit_panel(const Panel* panel, const Recipe* recipe, Solver solve) noexcept nogil:
     # The solver is an argument of its own, so that the compiler can inline one that it knows.
     cdef int group, lanes
+    cdef mask active
     cdef Summary data
     cdef const Samples* samples
     for group in range(panel.groups):
         samples = &panel.samples[group]
         lanes = lanes_at(samples.source, samples.first)
-        checked_summary(samples, recipe, &data)
-        write_fit(&data, samples, recipe, solve, panel.outputs, samples.first, lanes, panel.report)
+        active = checked_summary(samples, recipe, &data)
+        write_fit(
+            &data, samples, active, recipe, solve, panel.outputs, samples.first, lanes, panel.report
+        )
 
 
 cdef inline void fit_fixed(
     const Panel* panel, Needs needs, Solver solve, int parameters, unsigned free, bint loglik
 ) noexcept nogil:
-    cdef Recipe recipe = panel.recipe[0]
+    cdef int k
+    cdef Recipe recipe
+    # Member by member: reading them back from one wide copy would stall the processor.
+    recipe.support.low, recipe.support.high = panel.recipe.support.low, panel.recipe.support.high
+    for k in range(parameters):
+        recipe.domains[k].low = panel.recipe.domains[k].low
+        recipe.domains[k].high = panel.recipe.domains[k].high
+    recipe.estimates = panel.recipe.estimates
     recipe.request.method, recipe.request.free, recipe.request.loglik = MLE, free, loglik
     recipe.needs, recipe.parameters = needs(&recipe.request), parameters
     recipe.chosen = recipe.choice_count = 0

@@ -13,6 +13,7 @@ cdef struct Recipe:
     Support[MAX_PARAMETERS] domains
     unsigned chosen  # a bit for each parameter that is one of a finite set
     Py_ssize_t choice_count
+    const double* table  # see `Surveyor`
     const double* choices  # every combination, in rising order, a row of all parameters each
 
 
@@ -23,13 +24,44 @@ cdef struct Workspace:
     Sums[PANEL_GROUPS] sums
 
 
-cdef inline unsigned survey_needs(const Source* source, const Recipe* recipe) noexcept nogil:
-    cdef unsigned needs = recipe.needs | (CLOSED_FORM if recipe.express != NULL else 0)
-    return needs | (WHOLE_CHECK if recipe.support.whole and source.data.kind == b"f" else 0)
+cdef inline void survey_for(
+    Surveyor* surveyor, const Source* source, const Recipe* recipe
+) noexcept nogil:
+    cdef bint checks_whole = recipe.support.whole and source.data.kind == b"f"
+    plan_survey(surveyor, source, recipe.needs | (WHOLE_CHECK if checks_whole else 0), recipe.table)
+
+
+cdef inline mask has_extreme_weight(vec count) noexcept nogil:
+    return ((count > 0.0) & (count < 1e-60)) | ((count > 1e60) & (count < INFINITY))
+
+
+cdef inline bint is_read_at_once(const Surveyor* surveyor) noexcept nogil:
+    cdef Py_ssize_t longest = UNCOUNTED if is_counted(surveyor) else TILE_ROWS
+    return surveyor.in_place and not surveyor.source.along and surveyor.source.length <= longest
+
+
+cdef inline int survey_at_once(
+    const Surveyor* surveyor, Py_ssize_t first, int groups, Workspace* work
+) noexcept nogil:
+    """Survey short samples where they lie, keeping no tile; say of how many groups that worked."""
+    cdef int group
+    cdef Samples* samples
+    cdef const Source* source = surveyor.source
+    cdef Window window = Window(first, LANES, 0, source.length)
+    groups = stream_groups(surveyor, &window, groups, True, work.sums)
+    for group in range(groups):
+        samples = &work.samples[group]
+        samples.source, samples.first = source, first + group * LANES
+        samples.tile = NULL
+        samples.survey, samples.pivot = &work.sums[group], work.sums[group].pivot
+        samples.weight_unit, samples.count = vec(1.0), work.sums[group].slots[SUM_WEIGHTS].value
+        if source.weighted and any_of(has_extreme_weight(samples.count)):
+            return group
+    return groups
 
 
 cdef void survey(
-    const Source* source, unsigned needs, Py_ssize_t first, int groups, Workspace* work
+    const Surveyor* surveyor, Py_ssize_t first, int groups, Workspace* work
 ) noexcept nogil:
     """Survey one panel into the workspace."""
     cdef int group
@@ -39,16 +71,13 @@ cdef void survey(
     for group in range(groups):
         work.samples[group].weight_unit = vec(1.0)
     while again:
-        survey_panel(
-            source, first, groups, needs, work.samples, work.sums, &work.buffers, work.tiles
-        )
+        survey_panel(surveyor, first, groups, work.samples, work.sums, &work.buffers, work.tiles)
         again = False
-        if source.weights.data == NULL:
+        if surveyor.source.weights.data == NULL:
             return
         for group in range(groups):
             count = work.samples[group].count
-            extreme = ((count > 0.0) & (count < 1e-60)) | ((count > 1e60) & (count < INFINITY))
-            extreme = extreme & (work.samples[group].weight_unit == 1.0)
+            extreme = has_extreme_weight(count) & (work.samples[group].weight_unit == 1.0)
             if any_of(extreme):
                 again = True
                 # No further down than need be, which would lose the lightest weights.
@@ -59,30 +88,42 @@ cdef void survey(
                 )
 
 
-cdef inline void checked_summary(
+cdef inline mask checked_summary(
     const Samples* samples, const Recipe* recipe, Summary* data
 ) noexcept nogil:
-    """Summarize surveyed samples. The count is NaN for invalid ones and for spare lanes."""
-    cdef mask lanes = first_lanes(samples.source.count - samples.first)
-    cdef mask valid = is_valid(samples, &recipe.support, lanes)
-    summarize(samples, recipe.needs, valid & (samples.count > 0.0), data)
+    """Summarize surveyed samples, and say which are valid and not empty.
+
+    The count is NaN for invalid ones and for spare lanes.
+    """
+    cdef Py_ssize_t left = samples.source.count - samples.first
+    cdef mask valid = every_lane()
+    if left < LANES or rarely(~seems_valid(samples, &recipe.support) | may_hold_nan(samples)):
+        valid = is_valid(samples, &recipe.support, first_lanes(left))
+    cdef mask active = valid & (samples.count > 0.0) if samples.source.weighted else valid
+    summarize(samples, recipe.needs, active, data)
     data.count = select(valid, data.count, NAN)
+    return active
 
 
-cdef inline void solve_once(
-    const Summary* data, const Recipe* recipe, Solver solve, Fitting* fit
-) noexcept nogil:
+cdef inline mask is_in_range(const Fitting* fit, const Recipe* recipe) noexcept nogil:
     cdef int k
     cdef mask fits = every_lane()
+    for k in range(recipe.parameters):
+        if recipe.estimates and is_free(&recipe.request, k):
+            fits = fits & (fit.params[k] >= recipe.domains[k].low)
+            fits = fits & (fit.params[k] <= max(recipe.domains[k].high, <double>DBL_MAX))
+    return fits
+
+
+cdef inline void solve_once(const Summary* data, Solver solve, Fitting* fit) noexcept nogil:
     fit.status = vec(<double>OK)
     fit.loglik = fit.limit = vec(0.0)
     solve(data, fit)
-    if recipe.estimates:
-        # An estimate that overflows, or underflows to the edge, is not the answer.
-        for k in range(recipe.parameters):
-            fits = fits & (fit.params[k] >= recipe.domains[k].low)
-            fits = fits & (fit.params[k] <= max(recipe.domains[k].high, <double>DBL_MAX))
-        mark(fit, ~fits & (fit.status < <double>BOUNDARY), NO_MLE)
+
+
+cdef inline void mark_out_of_range(Fitting* fit, const Recipe* recipe) noexcept nogil:
+    """An estimate that overflows, or underflows to the edge, is not the answer."""
+    mark(fit, ~is_in_range(fit, recipe) & (fit.status < <double>BOUNDARY), NO_MLE)
 
 
 cdef inline vec lowest_of(const Fitting* fit, int k) noexcept nogil:
@@ -111,7 +152,8 @@ cdef void choose(const Summary* data, const Recipe* recipe, Fitting* best) noexc
         for k in range(recipe.parameters):
             if recipe.chosen >> k & 1:
                 trial.params[k] = vec(recipe.choices[choice * recipe.parameters + k])
-        solve_once(data, recipe, recipe.solve, &trial)
+        solve_once(data, recipe.solve, &trial)
+        mark_out_of_range(&trial, recipe)
         usable = (trial.status < <double>NO_MLE) & (trial.loglik > -INFINITY)
         tied = usable & (
             (trial.loglik == best.loglik)
@@ -146,27 +188,32 @@ cdef void choose(const Summary* data, const Recipe* recipe, Fitting* best) noexc
     mark(best, lost, NOT_CONVERGED)
 
 
-cdef inline void finish(
-    const Summary* data, const Samples* samples, const Recipe* recipe, Solver solve, Fitting* fit
+cdef inline bint finish(
+    const Summary* data, const Recipe* recipe, Solver solve, Fitting* fit
 ) noexcept nogil:
-    """Estimate from a checked summary, with the known parameters already in `fit.params`."""
+    """Estimate from a checked summary, and say whether every status is OK.
+
+    `fit` already has its `samples`, its `active` lanes and the known parameters.
+    """
     cdef int k
     fit.request = recipe.request
-    fit.samples = samples
-    fit.active = data.count > 0.0
     if recipe.choice_count:
         choose(data, recipe, fit)
     else:
-        solve_once(data, recipe, solve, fit)
+        solve_once(data, solve, fit)
     fit.loglik = fit.loglik * data.count
+    if not rarely(~(fit.active & (fit.status == <double>OK) & is_in_range(fit, recipe))):
+        return True
+    if not recipe.choice_count:
+        mark_out_of_range(fit, recipe)
     cdef mask failed = ~fit.active | (fit.status >= <double>NO_MLE)
-    if any_of(failed):
-        mark(fit, is_nan(data.count), INVALID)
-        mark(fit, data.count == 0.0, EMPTY)
-        fit.loglik = select(failed, NAN, fit.loglik)
-        for k in range(recipe.parameters):
-            if (recipe.request.free | recipe.chosen) >> k & 1:
-                fit.params[k] = select(failed, NAN, fit.params[k])
+    mark(fit, is_nan(data.count), INVALID)
+    mark(fit, data.count == 0.0, EMPTY)
+    fit.loglik = select(failed, NAN, fit.loglik)
+    for k in range(recipe.parameters):
+        if (recipe.request.free | recipe.chosen) >> k & 1:
+            fit.params[k] = select(failed, NAN, fit.params[k])
+    return False
 
 
 cdef void fit_group(
@@ -175,9 +222,12 @@ cdef void fit_group(
     """Fit a source of at most LANES samples, with the known parameters already in `fit.params`."""
     cdef Workspace work
     cdef Summary data
-    survey(source, survey_needs(source, recipe), 0, 1, &work)
-    checked_summary(work.samples, recipe, &data)
-    finish(&data, work.samples, recipe, recipe.solve, fit)
+    cdef Surveyor surveyor
+    survey_for(&surveyor, source, recipe)
+    survey(&surveyor, 0, 1, &work)
+    fit.samples = work.samples
+    fit.active = checked_summary(work.samples, recipe, &data)
+    finish(&data, recipe, recipe.solve, fit)
     n[0] = data.count
 
 
@@ -200,7 +250,8 @@ cdef class Plan:
     cdef Recipe recipe
     cdef tuple names
     cdef object result_type
-    cdef object choices
+    cdef Tabulate tabulate
+    cdef list arrays  # that the recipe points into
     cdef readonly unsigned needs
     cdef public tuple entries  # the (row, column) of each entry of the information to report
 
@@ -219,7 +270,8 @@ cdef class Plan:
         self.names = tuple(domains)
         self.result_type = result_type
         self.recipe.per_value = self.names.index(per_value) if per_value else -1
-        self.entries = ()
+        self.entries, self.arrays = (), []
+        self.tabulate = kernel.tabulate
         self.recipe.request = Request(method, 0, loglik)
         for k, name in enumerate(self.names):
             self.recipe.domains[k] = support_of(domains[name])
@@ -231,12 +283,26 @@ cdef class Plan:
         self.recipe.parameters = len(domains)
         self.recipe.support = support_of(support)
 
+    cdef Plan variant(self, array=None):
+        """A copy to change, which keeps `array` alive."""
+        cdef Plan plan = Plan.__new__(Plan)
+        plan.recipe, plan.entries, plan.tabulate = self.recipe, self.entries, self.tabulate
+        plan.arrays = [*self.arrays, array]
+        return plan
+
+    def sharing(self, double first):
+        """Return a plan for samples that all have this value of the first parameter."""
+        if self.tabulate == NULL or not self.recipe.request.loglik:
+            return self
+        cdef cnp.ndarray table = np.empty(TABULATED)
+        cdef Plan plan = self.variant(table)
+        plan.recipe.table = <const double*>cnp.PyArray_DATA(table)
+        self.tabulate(first, <double*>plan.recipe.table)
+        return plan
+
     def choosing(self, names, cnp.ndarray choices):
         """Return a plan that picks `names` from the rows of a C-ordered float64 matrix."""
-        cdef Plan plan = Plan.__new__(Plan)
-        plan.recipe = self.recipe
-        plan.entries = self.entries
-        plan.choices = choices
+        cdef Plan plan = self.variant(choices)
         plan.recipe.choices = <const double*>cnp.PyArray_DATA(choices)
         plan.recipe.choice_count = len(choices)
         for name in names:

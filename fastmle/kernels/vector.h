@@ -40,6 +40,7 @@ FASTMLE_INLINE bool runs_avx512() {
 
 FASTMLE_INLINE mask every_lane() { return mask(true); }
 FASTMLE_INLINE mask no_lane() { return mask(false); }
+FASTMLE_INLINE bool rarely(mask where) { return __builtin_expect(xsimd::any(where), false); }
 
 // Not templates, so that a double converts to a vector in any position.
 FASTMLE_INLINE vec select(mask where, vec yes, vec no) { return xsimd::select(where, yes, no); }
@@ -69,6 +70,15 @@ FASTMLE_INLINE vec floor(vec x) {
 #else
     vec whole = xsimd::nearbyint(x);  // xsimd would convert each lane to an integer
     return select(whole > x, whole - 1.0, whole);
+#endif
+}
+
+// x less the nearest whole number; for an infinite x, 0 or NaN.
+FASTMLE_INLINE vec fraction(vec x) {
+#ifdef __AVX512DQ__
+    return _mm512_reduce_pd(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+#else
+    return x - xsimd::nearbyint(x);
 #endif
 }
 
@@ -111,6 +121,12 @@ FASTMLE_INLINE vec in_register(vec x) {
     return x;
 }
 
+// Without this, GCC gives each step of an unrolled loop a pointer of its own, and runs out.
+FASTMLE_INLINE const char *in_register(const char *address) {
+    asm("" : "+r"(address));
+    return address;
+}
+
 FASTMLE_INLINE vec lookup(const double *table, words index) { return vec::gather(table, index); }
 
 // As `lookup` for indices below SHORT_TABLE, a size that AVX-512 can hold in registers.
@@ -138,18 +154,41 @@ FASTMLE_INLINE vec to_doubles(native<float>::type raw) { return _mm256_cvtps_pd(
 FASTMLE_INLINE vec to_doubles(native<int32_t>::type raw) { return _mm256_cvtepi32_pd((__m128i)raw); }
 #endif
 
+// GCC would widen small integers one lane at a time.
+template <class T> FASTMLE_INLINE auto to_int32(typename native<T>::type raw) {
+#ifdef __AVX2__
+    __m128i bits{};
+    std::memcpy(&bits, &raw, sizeof raw);
+    constexpr bool is_signed = std::is_signed_v<T>;
+    __m256i wide = sizeof(T) == 1 ? is_signed ? _mm256_cvtepi8_epi32(bits) : _mm256_cvtepu8_epi32(bits)
+                                  : is_signed ? _mm256_cvtepi16_epi32(bits) : _mm256_cvtepu16_epi32(bits);
+    native<int32_t>::type whole;
+    std::memcpy(&whole, &wide, sizeof whole);
+    return whole;
+#else
+    return __builtin_convertvector(raw, native<int32_t>::type);
+#endif
+}
+
 // Read LANES neighbouring values of any type and alignment.
 template <class T> FASTMLE_INLINE vec load(const T *from) {
     typename native<T>::type raw;
     std::memcpy(&raw, static_cast<const void *>(from), sizeof raw);
     if constexpr (sizeof(T) < 4) {
-        return to_doubles(__builtin_convertvector(raw, native<int32_t>::type));
+        return to_doubles(to_int32<T>(raw));
     } else if constexpr (sizeof(T) == 8 && std::is_integral_v<T>) {
         using batch = xsimd::batch<T>;
         return xsimd::batch_cast<double>(batch((typename batch::register_type)raw));
     } else {
         return to_doubles(raw);
     }
+}
+
+// Write LANES small whole numbers as a byte each.
+FASTMLE_INLINE void store_bytes(int8_t *to, vec x) {
+    auto whole = __builtin_convertvector(to_native(x), native<int32_t>::type);
+    auto bytes = __builtin_convertvector(whole, native<int8_t>::type);
+    std::memcpy(to, &bytes, sizeof bytes);
 }
 
 FASTMLE_INLINE int count_lanes(unsigned bits) {

@@ -7,6 +7,8 @@ cdef extern from *:
 cdef enum:
     # Additions that a counter of one byte can take, in whole vectors.
     BYTE_RUN = 248
+    # Samples no longer than this are quicker to read like numbers.
+    UNCOUNTED = 32
 
 
 cdef inline bint can_count(const Source* source) noexcept nogil:

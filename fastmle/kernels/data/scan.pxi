@@ -7,8 +7,9 @@ cdef enum:
     WAVE_SUMS = 2048
 
 
-# A statistic that reads the source itself, and says whether it could for this window.
-ctypedef bint (*InPlace)(const Source*, const Window*, const Arguments*, Sums*) noexcept nogil
+# A statistic that reads the source itself, for the same window of several groups. It says for how
+# many of them, from the first on, it could.
+ctypedef int (*InPlace)(const Window*, int groups, const Arguments*, Sums*) noexcept nogil
 
 
 cdef struct Sweep:
@@ -35,17 +36,23 @@ cdef inline int lanes_at(const Source* source, Py_ssize_t first) noexcept nogil:
     return <int>min(source.count - first, <Py_ssize_t>LANES)
 
 
-cdef inline void add_window(
-    const Sweep* sweep, const Window* window, const Arguments* arguments, bint is_first, Sums* total
+cdef void sum_window(
+    const Sweep* sweep, const Window* window, const Arguments* arguments, Sums* sums
 ) noexcept nogil:
     cdef Buffers buffers
     cdef Tile tile
+    sums.used = 0
+    load_tile(sweep.source, window, arguments.weight_unit, &buffers, &tile)
+    sweep.statistic(&tile, arguments, sums)
+
+
+cdef inline void add_window(
+    const Sweep* sweep, const Window* window, const Arguments* arguments, bint is_first, Sums* total
+) noexcept nogil:
     cdef Sums part
     cdef Sums* target = total if is_first else &part
-    target.used = 0
-    if sweep.in_place == NULL or not sweep.in_place(sweep.source, window, arguments, target):
-        load_tile(sweep.source, window, arguments.weight_unit, &buffers, &tile)
-        sweep.statistic(&tile, arguments, target)
+    if sweep.in_place == NULL or not sweep.in_place(window, 1, arguments, target):
+        sum_window(sweep, window, arguments, target)
     if not is_first:
         merge(total, &part)
 
@@ -53,22 +60,31 @@ cdef inline void add_window(
 cdef void sum_across(
     const Sweep* sweep, Py_ssize_t start, Py_ssize_t stop, Sums* totals
 ) noexcept nogil:
-    cdef int group
+    cdef int group, streamed = 0
     cdef Window window
-    cdef const Arguments* arguments
+    cdef Sums[PANEL_GROUPS] parts
+    cdef Sums* targets = totals
     cdef Py_ssize_t strip = STRIP_ROWS if is_wide(sweep.source) else STREAM_ROWS
+    if sweep.in_place != NULL:
+        strip = TILE_ROWS
     # Strips of one length, as a short last one would cost as much as the others.
     cdef Py_ssize_t strips = (stop - start + strip - 1) // strip
     strip = (stop - start + strips - 1) // strips
     window.start = start
     while window.start < stop:
         window.length = min(stop - window.start, strip)
+        if sweep.in_place != NULL:
+            window.first, window.lanes = sweep.first, LANES
+            streamed = sweep.in_place(&window, sweep.groups, sweep.arguments, targets)
         for group in range(sweep.groups):
-            arguments = &sweep.arguments[group]
-            window.first = sweep.first + group * LANES
-            window.lanes = lanes_at(sweep.source, window.first)
-            add_window(sweep, &window, arguments, window.start == start, &totals[group])
+            if group >= streamed:
+                window.first = sweep.first + group * LANES
+                window.lanes = lanes_at(sweep.source, window.first)
+                sum_window(sweep, &window, &sweep.arguments[group], &targets[group])
+            if targets != totals:
+                merge(&totals[group], &parts[group])
         window.start += window.length
+        targets = parts
 
 
 cdef void sum_along(
@@ -82,6 +98,11 @@ cdef void sum_along(
     cdef unsigned wanted = lane_bits(sweep.arguments.wanted)
     # One loop over the source never leaves memory idle, so it can take the longest tiles.
     cdef Py_ssize_t rows = STREAM_ROWS if sweep.in_place == NULL else TILE_ROWS
+    # The few values that fill no row are read for all samples at once, rather than padded for each.
+    cdef Py_ssize_t odd = (stop - start) % LANES
+    if sweep.source.count <= 2 or stop - start < LANES:
+        odd = 0
+    stop -= odd
     own.count = sweep.arguments.count
     own.options = sweep.arguments.options
     own.context = sweep.arguments.context
@@ -103,6 +124,9 @@ cdef void sum_along(
         merge_lanes(by_lane, False, total)
     else:
         merge_lanes(by_lane, True, total)
+    if odd:
+        window = Window(sweep.first, lanes_at(sweep.source, sweep.first), stop, odd)
+        add_window(sweep, &window, sweep.arguments, False, total)
 
 
 cdef void sum_booleans(

@@ -89,6 +89,12 @@ cdef inline Py_ssize_t offset_of(
     return offset + index * strides[0]
 
 
+cdef inline Py_ssize_t evenly_spaced(const Source* source, Py_ssize_t first) noexcept nogil:
+    """How many samples from `first` on lie one stride apart."""
+    cdef Py_ssize_t inner = source.samples.sizes[source.samples.count - 1]
+    return source.count - first if source.samples.count == 1 else inner - first % inner
+
+
 cdef void describe(
     Operand* operand, const Source* source, const void* data, char kind, int itemsize, bint swapped
 ) noexcept nogil:

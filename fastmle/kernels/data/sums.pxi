@@ -10,6 +10,7 @@ cdef struct Sums:
     unsigned used  # a bit for each slot that is set
     vec low
     vec high
+    vec pivot  # that a stream's sums are about; a merge passes it over
     Wide[MAX_SUMS] slots
 
 

@@ -111,8 +111,7 @@ cdef inline void read_across(
     cdef const Axes* axes = &source.samples
     cdef Py_ssize_t width = <Py_ssize_t>operand.itemsize * LANES
     cdef Py_ssize_t spacing = operand.sample_strides[axes.count - 1]
-    cdef Py_ssize_t inner = axes.sizes[axes.count - 1]
-    cdef bint evenly = axes.count == 1 or window.first % inner + window.lanes <= inner
+    cdef bint evenly = window.lanes <= evenly_spaced(source, window.first)
     cdef const char* first = start + offset_of(axes, operand.sample_strides, window.first)
     cdef const char* highest = first + max(0, (run.count - 1) * stride)
     run.step = stride

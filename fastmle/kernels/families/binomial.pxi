@@ -21,4 +21,18 @@ cdef bint express_binomial(const Panel* panel) noexcept nogil:
     return fit_expressly(panel, binomial_needs, solve_binomial, 2, 0b10)
 
 
-register("binomial", ("mle", "moments"), binomial_needs, solve_binomial, express_binomial)
+cdef void tabulate_binomial(double trials, double* table) noexcept nogil:
+    cdef int row, x
+    for row in range(TABULATED // LANES):
+        x = row * LANES
+        store(table + x, log_choose(vec(trials), lane_numbers() + <double>x))
+
+
+register(
+    "binomial",
+    ("mle", "moments"),
+    binomial_needs,
+    solve_binomial,
+    express_binomial,
+    tabulate_binomial,
+)

@@ -12,10 +12,8 @@ cdef void sum_reciprocals(const Tile* tile, const Arguments* arguments, Sums* su
     fold(tile, reciprocal_term, arguments.values, sums, SUM_OWN, 2)
 
 
-cdef void stream_reciprocals(
-    const Stream* stream, bint single, int extra, vec* pivot, Sums* out
-) noexcept nogil:
-    stream_term(stream, reciprocal_term, single, extra, pivot, out)
+cdef void stream_reciprocals(const Stream* stream, bint single, Sums* out) noexcept nogil:
+    stream_term(stream, reciprocal_term, single, out)
 
 
 cdef void inverse_gap_term(const Point* point, const vec* arguments, vec* out) noexcept nogil:

@@ -140,6 +140,31 @@ cdef vec loglik_by_levels(const Counts* counts, vec shape, vec p, vec q) noexcep
     return total
 
 
+cdef void tabulate_negative_binomial(double shape, double* table) noexcept nogil:
+    """The logarithm of each count's coefficient, less x ln(shape) where that would swamp it."""
+    cdef int row, x
+    cdef vec level
+    cdef Wide total = widen(vec(0.0))
+    for row in range(TABULATED // LANES):
+        x = row * LANES
+        level = lane_numbers() + <double>x
+        store(table + x, log((shape + level) / max(shape, 1.0) / (level + 1.0)))
+    for x in range(TABULATED):
+        level = vec(table[x])
+        table[x] = (total.value + total.error).get(0)
+        total = accumulate(total, widen(level))
+
+
+cdef inline bint is_tabled(const Samples* samples) noexcept nogil:
+    return samples.survey.used >> SUM_FACTORIALS & 1
+
+
+cdef inline vec loglik_by_table(const Counts* counts, vec shape, vec p, vec q) noexcept nogil:
+    cdef vec steps = select(counts.mean == 0.0, 0.0, counts.mean * log(q * larger(shape, 1.0)))
+    cdef vec coefficients = mean_at(counts.samples, counts.samples.survey, SUM_FACTORIALS)
+    return times_log(shape, p, q) + (steps + coefficients)
+
+
 cdef void negative_binomial_loglik(const Counts* counts, Fitting* fit) noexcept nogil:
     cdef vec[3] arguments
     cdef vec shape = fit.params[0], p = fit.params[1], mean = counts.mean
@@ -149,7 +174,10 @@ cdef void negative_binomial_loglik(const Counts* counts, Fitting* fit) noexcept 
     fit.limit = mean
     arguments[0], arguments[1] = shape, p
     arguments[2] = mean / (shape + mean) if is_free(&fit.request, 1) else 1.0 - p
-    fit.loglik = loglik_by_levels(counts, shape, p, arguments[2])
+    if is_tabled(fit.samples):
+        fit.loglik = loglik_by_table(counts, shape, p, arguments[2])
+    else:
+        fit.loglik = loglik_by_levels(counts, shape, p, arguments[2])
     if any_of(regular):
         fit.loglik = select(
             regular, scan_mean(fit.samples, sum_masses, arguments, 3, regular), fit.loglik
@@ -199,7 +227,9 @@ cdef inline void solve_negative_binomial(const Summary* data, Fitting* fit) noex
     cdef vec shape
     cdef Counts counts
     counts.samples, counts.mean = fit.samples, data.values.mean.value
-    if fit.request.loglik or is_free(&fit.request, 0) and fit.request.method == MLE:
+    if fit.request.loglik and is_tabled(fit.samples):
+        counts.tails.small = data.high < <double>TABULATED
+    elif fit.request.loglik or is_free(&fit.request, 0) and fit.request.method == MLE:
         count_tails(fit.samples, fit.active, &counts.tails)
     if is_free(&fit.request, 0):
         fit_negative_binomial_shape(data, &counts, fit)
@@ -224,4 +254,5 @@ register(
     negative_binomial_needs,
     solve_negative_binomial,
     express_negative_binomial,
+    tabulate_negative_binomial,
 )

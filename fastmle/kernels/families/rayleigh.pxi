@@ -12,10 +12,8 @@ cdef void sum_squares(const Tile* tile, const Arguments* _arguments, Sums* sums)
     fold(tile, square_term, NULL, sums, SUM_OWN, 1)
 
 
-cdef void stream_squares(
-    const Stream* stream, bint single, int extra, vec* pivot, Sums* out
-) noexcept nogil:
-    stream_term(stream, square_term, single, extra, pivot, out)
+cdef void stream_squares(const Stream* stream, bint single, Sums* out) noexcept nogil:
+    stream_term(stream, square_term, single, out)
 
 
 cdef vec careful_root_mean_square(const Samples* samples, mask wanted) noexcept nogil:

@@ -2,7 +2,7 @@
 # One must be aligned: keep it on the stack, never in a class field or in memory from malloc.
 
 from libc.math cimport INFINITY, NAN
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int8_t, uint64_t
 
 cdef extern from "vector.h" namespace "fastmle" nogil:
     enum:
@@ -60,6 +60,7 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
 
     mask every_lane()
     mask no_lane()
+    bint rarely(mask)  # `any_of`, for a branch that the compiler is to keep out of the way
     vec select(mask, vec, vec)
     vec select(mask, vec, double)
     vec select(mask, double, vec)
@@ -76,6 +77,7 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
     vec multiply_add(vec, double, double)
     vec fused(vec, vec, vec)
     vec floor(vec)
+    vec fraction(vec)
 
     words to_words(vec)
     vec from_words(words)
@@ -87,7 +89,9 @@ cdef extern from "vector.h" namespace "fastmle" nogil:
     vec bring_forward(vec, unsigned)
     vec load[T](const T*)
     void store(void*, vec)
+    void store_bytes(int8_t*, vec)
     vec in_register(vec)
+    const char* in_register(const char*)
     vec lookup(const double*, words)
     vec lookup_short(const double*, words)
     void prefetch(const char*)
@@ -121,9 +125,13 @@ cdef inline vec clamp(vec x, vec low, vec high) noexcept nogil:
     return select(x < low, low, select(x > high, high, x))
 
 
+cdef inline vec lane_numbers() noexcept nogil:
+    cdef double[8] numbers = [0, 1, 2, 3, 4, 5, 6, 7]
+    return load(&numbers[0])
+
+
 cdef inline mask first_lanes(Py_ssize_t count) noexcept nogil:
-    cdef double[8] index = [0, 1, 2, 3, 4, 5, 6, 7]
-    return load(&index[0]) < <double>count
+    return lane_numbers() < <double>count
 
 
 cdef inline void blend_vectors(mask where, const void* new, void* old, size_t size) noexcept nogil:

@@ -159,9 +159,11 @@ cdef bint select_range(
     cdef Workspace work
     cdef vec* slots = <vec*>allocate((3 * levels.count + 1) * sizeof(vec))
     cdef bint finished = slots != NULL
+    cdef Surveyor surveyor
+    plan_survey(&surveyor, source, 0, NULL)
     while finished and first < stop:
         groups = <int>((min(source.panel, stop - first) + LANES - 1) // LANES)
-        survey(source, 0, first, groups, &work)
+        survey(&surveyor, first, groups, &work)
         for group in range(groups):
             finished = finished and write_quantiles(&work.samples[group], levels, slots, report)
         first += source.panel

@@ -15,7 +15,6 @@ cdef enum:
     POISSON_PEAK = 1 << 10
     BINOMIAL_PEAK = 1 << 11
     WHOLE_CHECK = 1 << 12
-    CLOSED_FORM = 1 << 13  # a second pass is rare, so the survey need not keep a tile
     PIVOT = 1 << 23  # for a family's own statistic, whose number is in the bits above
     ANY_LOGS = LOG_MEAN | LOG_EXCESS | LOG_SPREAD | LOG_GAP
 

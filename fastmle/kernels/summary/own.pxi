@@ -9,9 +9,7 @@ cdef enum:
 cdef struct Summary
 cdef struct Stream
 
-ctypedef void (*OwnStream)(
-    const Stream* stream, bint single, int extra, vec* pivot, Sums* out
-) noexcept nogil
+ctypedef void (*OwnStream)(const Stream* stream, bint single, Sums* out) noexcept nogil
 
 cdef struct OwnStatistic:
     # Sets the slots from SUM_OWN on; the one argument is the pivot, if PIVOT is needed.

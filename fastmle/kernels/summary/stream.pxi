@@ -1,283 +1,261 @@
-# The cheapest sums of unweighted values, in one loop that can read the caller's array itself.
-# Going through a buffer would cost as much again as this arithmetic does.
+# The loops that take the running sums of several groups of samples. They can read the caller's
+# array itself: going through a buffer would cost as much again as the arithmetic does.
 
 cdef enum:
-    # What a stream sums beside the count, the bounds and the total.
-    PLAIN
-    WITH_FRACTIONS
-    WITH_SQUARES
-    WITH_PRODUCT
-    WITH_PRODUCTS  # of x and of 1 - x
+    # Far-apart rows are read this many at a time, across all groups: a prefetcher follows no more.
+    STREAM_STRIP = 2 * FACTORS
 
 ctypedef fused Streamed:
     double
     float
-    int32_t
     int64_t
+    int32_t
+    uint8_t  # booleans
+
+
+cdef struct Lines:
+    # Where one operand lies, in bytes.
+    const char* start
+    Py_ssize_t by_row
+    Py_ssize_t by_lane  # if `transposed`
+    Py_ssize_t by_group
+    Py_ssize_t ahead  # to memory that is needed soon
 
 
 cdef struct Stream:
-    const char* start
+    Lines values
+    Lines weights  # float64, only for forms that have weights
+    bint transposed  # neighbouring values belong to one lane, not to one row
+    int groups
     Py_ssize_t rows
-    Py_ssize_t step  # bytes between rows
-    Py_ssize_t spacing  # bytes between lanes if each holds neighbouring values, else 0
-    Py_ssize_t ahead
-    bint sets_pivot  # to the first row
+    bint in_strips
+    bint seeks_pivot  # otherwise it is given in the sums
+    unsigned form
+    const double* table
 
 
-cdef struct Chain:
-    vec low
-    vec high
-    vec total
-    vec shifted  # these two also hold the sums of a family's own term
-    vec squares
+cdef inline vec read_vector(const Streamed* _kind, const char* start) noexcept nogil:
+    cdef vec row = in_register(load(<const Streamed*>start))
+    if Streamed is uint8_t:
+        row = smaller(row, 1.0)  # NumPy takes any byte but zero as true
+    return row
 
 
-cdef struct Running:
-    Chain[2] chains  # they take rows in turn, so that one need not wait for the other
-    vec pivot
-    words fractions
-    vec[2] factors  # the products since they were last renormalized
-    Split[2] products
+cdef inline vec next_row(const Streamed* kind, Lines* lines) noexcept nogil:
+    cdef const char* start = lines.start
+    lines.start = in_register(start + lines.by_row)
+    prefetch(start + lines.ahead)
+    return read_vector(kind, start)
 
 
-cdef inline void take_row(Running* sums, int turn, vec x, int extra, Term term) noexcept nogil:
-    cdef Point point
-    cdef vec[2] parts
-    cdef vec shift = x - sums.pivot
-    cdef Chain* chain = &sums.chains[turn]
-    chain.low = smaller(chain.low, x)
-    chain.high = larger(chain.high, x)
-    chain.total = chain.total + x
-    if term != NULL:
-        point.x = x
-        parts[1] = vec(0.0)
-        term(&point, &sums.pivot, parts)
-        chain.shifted = multiply_add(parts[0], in_register(vec(1.0)), chain.shifted)
-        chain.squares = multiply_add(parts[1], in_register(vec(1.0)), chain.squares)
-    if extra == WITH_FRACTIONS:
-        sums.fractions = sums.fractions | to_words(x - nearest(x))
-    elif extra == WITH_SQUARES:
-        # The same as an addition, but on the units that the lines above leave idle.
-        chain.shifted = multiply_add(shift, in_register(vec(1.0)), chain.shifted)
-        chain.squares = multiply_add(shift, shift, chain.squares)
-    elif extra >= WITH_PRODUCT:
-        sums.factors[0] = sums.factors[0] * x
-        sums.factors[1] = sums.factors[1] * (1.0 - x)
-
-
-cdef inline void multiply_in(Split* product, vec factor) noexcept nogil:
-    """Right for a product of FACTORS values that are each within LARGEST_FACTOR of 1."""
-    cdef Split parts = split_normal(product.mantissa * factor)
-    product.mantissa = parts.mantissa
-    product.exponent = product.exponent + parts.exponent
-
-
-cdef inline void renormalize(Running* sums) noexcept nogil:
-    cdef int k
-    for k in range(2):
-        multiply_in(&sums.products[k], sums.factors[k])
-        sums.factors[k] = vec(1.0)
-
-
-cdef inline vec streamed_row(
-    const Streamed* _kind, const Stream* stream, Py_ssize_t row
+cdef inline void read_square(
+    const Streamed* kind, const Lines* lines, Py_ssize_t row, int width, vec* rows
 ) noexcept nogil:
-    cdef const char* start = stream.start + row * stream.step
-    prefetch(start + stream.ahead)
-    return in_register(load(<const Streamed*>start))
-
-
-cdef inline void transposed_rows(
-    const Streamed* _kind, const Stream* stream, Py_ssize_t row, vec* rows
-) noexcept nogil:
-    """Read FACTORS rows from lanes that each hold neighbouring values."""
+    """Transpose LANES rows, of which the compiler keeps only the `width` that are used."""
     cdef int i
-    cdef const char* start = stream.start + row * sizeof(Streamed)
-    cdef const char* upcoming = stream.start + stream.ahead + row * sizeof(Streamed) * LANES
-    for i in range(<int>sizeof(Streamed) * LANES * FACTORS // 64):
+    # Memory comes fastest when it is asked for in the order in which it lies.
+    cdef const char* upcoming = lines.start + lines.ahead + row * sizeof(Streamed) * LANES
+    for i in range((<int>sizeof(Streamed) * LANES * width + 63) // 64):
         prefetch(upcoming + 64 * i)
-    for i in range(FACTORS):
-        rows[i] = in_register(
-            load(<const Streamed*>(start + i % LANES * stream.spacing) + i // LANES * LANES)
-        )
-    for i in range(FACTORS // LANES):
-        transpose(rows + i * LANES)
+    for i in range(<int>LANES):
+        rows[i] = read_vector(kind, lines.start + row * sizeof(Streamed) + i * lines.by_lane)
+    transpose(rows)
 
 
 cdef inline void take_rows(
     const Streamed* kind,
-    const Stream* stream,
-    bint transposed,
-    int extra,
-    Term term,
+    StreamForm form,
+    Stream* stream,
     Py_ssize_t first,
-    Py_ssize_t skipped,
+    int width,
+    Py_ssize_t count,
+    Pivot* pivot,
     Running* sums,
 ) noexcept nogil:
-    """Take FACTORS rows from `first` on, but for the first `skipped`."""
-    cdef int pair, k
-    cdef vec x
-    cdef vec[FACTORS] rows
-    if transposed:
-        transposed_rows(kind, stream, first, rows)
-        if (extra == WITH_SQUARES or term != NULL) and first == 0 and stream.sets_pivot:
-            sums.pivot = rows[0]
-    # In pairs: if the loop is not unrolled, a chain picked by index would have to live in memory.
-    for pair in range(FACTORS // 2):
-        k = 2 * pair
-        if k >= skipped:
-            x = rows[k] if transposed else streamed_row(kind, stream, first + k)
-            take_row(sums, 0, x, extra, term)
-        if k + 1 >= skipped:
-            x = rows[k + 1] if transposed else streamed_row(kind, stream, first + k + 1)
-            take_row(sums, 1, x, extra, term)
-    renormalize(sums)
+    """Take `count` rows from `first` on. The constant `width` is no less, and at most FACTORS."""
+    cdef int square, k, side = min(width, <int>LANES)
+    cdef Running part
+    cdef vec[8] rows, weights
+    cdef vec x, weight = vec(1.0)
+    cdef const double* float64 = NULL
+    start_running(form, &part)
+    for square in range(width // side):
+        if stream.transposed and (not square or square * side < count):
+            read_square(kind, &stream.values, first + square * side, side, rows)
+            if form.sums & WEIGHED:
+                read_square(float64, &stream.weights, first + square * side, side, weights)
+        for k in range(side):
+            if square + k and square * side + k >= count:
+                break
+            if stream.transposed:
+                x = rows[k]
+                weight = weights[k] if form.sums & WEIGHED else weight
+            else:
+                x = next_row(kind, &stream.values)
+                if form.sums & WEIGHED:
+                    weight = next_row(float64, &stream.weights)
+            take_row(form, x, weight, square + k == 0, pivot, &part)
+    add_part(form, &part, sums)
+    pivot.sought = pivot.sought and form.sums & WEIGHED and any_of(pivot.missing)
+
+
+cdef inline void take_strip(
+    const Streamed* kind,
+    StreamForm form,
+    Stream stream,
+    Py_ssize_t row,
+    Py_ssize_t stop,
+    Sums* out,
+) noexcept nogil:
+    """Take some rows of one group. Between strips the sums wait in their slots."""
+    cdef Running sums
+    cdef Pivot pivot
+    cdef bint narrows = stream.transposed and (multiplies(form) or not form.sums & WITH_LOGS)
+    start_running(form, &sums)
+    if row:
+        move_sums(form, RESUME, &sums, out)
+    pivot.missing = sums.count == 0.0
+    pivot.sought = stream.seeks_pivot and (not row or form.sums & WEIGHED)
+    pivot.value, pivot.log = vec(1.0), vec(0.0)
+    if row or not stream.seeks_pivot:
+        pivot.value = out.pivot
+        if form.sums & WITH_LOG_SQUARES:
+            pivot.log = log_normal(pivot.value)
+    while stop - row >= FACTORS:
+        take_rows(kind, form, &stream, row, FACTORS, FACTORS, &pivot, &sums)
+        row += FACTORS
+    if stop - row > (4 if narrows else 0):
+        take_rows(kind, form, &stream, row, FACTORS, stop - row, &pivot, &sums)
+    elif narrows and stop - row > 2:
+        take_rows(kind, form, &stream, row, 4, stop - row, &pivot, &sums)
+    elif narrows and stop > row:
+        take_rows(kind, form, &stream, row, 2, stop - row, &pivot, &sums)
+    if is_pivoted(form):
+        out.pivot = pivot.value
+    if stream.transposed or stop == stream.rows:
+        if not form.sums & WEIGHED:
+            sums.count = vec(<double>stop)
+        move_sums(form, FINISH, &sums, out)
+    else:
+        move_sums(form, PAUSE, &sums, out)
+
+
+cdef inline void go_to_strip(Py_ssize_t row, Py_ssize_t rows, Lines* lines) noexcept nogil:
+    """Go to a strip. It asks for later rows, or else for the start of what follows them all."""
+    cdef Py_ssize_t lead = STREAM_STRIP + rows % STREAM_STRIP
+    lines.start += row * lines.by_row
+    if row + lead < rows:
+        lines.ahead = lead * lines.by_row
+    else:
+        lines.ahead += (lead - rows) * lines.by_row
 
 
 cdef inline void run_stream(
-    const Streamed* kind,
-    const Stream* stream,
-    bint transposed,
-    int extra,
-    Term term,
-    vec* pivot,
-    Sums* out,
+    const Streamed* kind, StreamForm form, const Stream* given, bint transposed, Sums* out
 ) noexcept nogil:
-    cdef int k
-    cdef Py_ssize_t chunk, left = stream.rows & FACTORS - 1
-    cdef int slot = SUM_SHIFTED if term == NULL else SUM_OWN
-    cdef Running sums
-    cdef Chain* even = &sums.chains[0]
-    cdef Chain* odd = &sums.chains[1]
-    sums.fractions = words(0)
-    sums.pivot = pivot[0]
-    for k in range(2):
-        sums.chains[k].low, sums.chains[k].high = vec(INFINITY), vec(-INFINITY)
-        sums.chains[k].total = sums.chains[k].shifted = sums.chains[k].squares = vec(0.0)
-        sums.factors[k] = sums.products[k].mantissa = vec(1.0)
-        sums.products[k].exponent = vec(0.0)
-    if not transposed and stream.sets_pivot:
-        sums.pivot = streamed_row(kind, stream, 0)
-    for chunk in range(stream.rows // FACTORS):
-        take_rows(kind, stream, transposed, extra, term, chunk * FACTORS, 0, &sums)
-    if left:
-        # These overlap the rows before them, so that a transpose stays inside the samples.
-        take_rows(
-            kind, stream, transposed, extra, term, stream.rows - FACTORS, FACTORS - left, &sums
-        )
-
-    out.low = smaller(even.low, odd.low)
-    out.high = larger(even.high, odd.high)
-    out.used |= BOUNDS
-    set_sum(out, SUM_WEIGHTS, widen(vec(<double>stream.rows)))
-    set_sum(out, SUM_VALUES, widen(even.total + odd.total))
-    if extra == WITH_FRACTIONS:
-        set_sum(out, SUM_FRACTIONS, widen(magnitude(from_words(sums.fractions))))
-    if extra == WITH_SQUARES or term != NULL:
-        pivot[0] = sums.pivot
-        set_sum(out, slot, widen(even.shifted + odd.shifted))
-        set_sum(out, slot + 1, widen(even.squares + odd.squares))
-    if extra >= WITH_PRODUCT:
-        set_sum(out, SUM_LOGS, widen(log_of_parts(sums.products[0])))
-    if extra == WITH_PRODUCTS:
-        set_sum(out, SUM_MIRROR_LOGS, widen(log_of_parts(sums.products[1])))
+    cdef int group
+    cdef Py_ssize_t stop, row = 0
+    # A copy, or the compiler would read each member again after every store.
+    cdef Stream stream
+    stream.transposed, stream.seeks_pivot = transposed, given.seeks_pivot
+    stream.groups, stream.rows = given.groups, given.rows
+    while True:
+        stop = stream.rows
+        stream.values, stream.weights = given.values, given.weights
+        if not transposed and given.in_strips:
+            stop = min(row + STREAM_STRIP, stop)
+            go_to_strip(row, stream.rows, &stream.values)
+            go_to_strip(row, stream.rows, &stream.weights)
+        for group in range(stream.groups):
+            take_strip(kind, form, stream, row, stop, &out[group])
+            stream.values.start += stream.values.by_group
+            stream.weights.start += stream.weights.by_group
+        if stop == stream.rows:
+            return
+        row = stop
 
 
-cdef inline void run_either_way(
-    const Streamed* kind, const Stream* stream, int extra, Term term, vec* pivot, Sums* out
+cdef inline void run_form(
+    const Streamed* kind, unsigned sums, Term term, const Stream* stream, Sums* out
 ) noexcept nogil:
-    if stream.spacing:
-        run_stream(kind, stream, True, extra, term, pivot, out)
+    cdef StreamForm form = StreamForm(sums, term, stream.table)
+    # Weights of 0 and 1 are never read where they lie.
+    if stream.transposed and not sums & KEPT:
+        run_stream(kind, form, stream, True, out)
     else:
-        run_stream(kind, stream, False, extra, term, pivot, out)
+        run_stream(kind, form, stream, False, out)
 
 
 cdef inline void stream_term(
-    const Stream* stream, Term term, bint single, int extra, vec* pivot, Sums* out
+    const Stream* stream, Term term, bint single, Sums* out
 ) noexcept nogil:
-    """The loops for a family's own term, over float32 if `single`, alone or with the product."""
-    if single and extra == PLAIN:
-        run_either_way(<const float*>NULL, stream, PLAIN, term, pivot, out)
+    """The loops for a family's own term, over float32 if `single`, alone or with logarithms."""
+    if single and stream.form == PLAIN:
+        run_form(<const float*>NULL, PLAIN, term, stream, out)
     elif single:
-        run_either_way(<const float*>NULL, stream, WITH_PRODUCT, term, pivot, out)
-    elif extra == PLAIN:
-        run_either_way(<const double*>NULL, stream, PLAIN, term, pivot, out)
+        run_form(<const float*>NULL, WITH_LOGS, term, stream, out)
+    elif stream.form == PLAIN:
+        run_form(<const double*>NULL, PLAIN, term, stream, out)
     else:
-        run_either_way(<const double*>NULL, stream, WITH_PRODUCT, term, pivot, out)
+        run_form(<const double*>NULL, WITH_LOGS, term, stream, out)
 
 
-cdef void sum_stream(
-    const Streamed* kind, const Stream* stream, int extra, vec* pivot, Sums* out
+cdef inline void stream_reals(
+    const Streamed* kind, unsigned weighing, const Stream* stream, Sums* out
 ) noexcept nogil:
-    """Choose the loop that was compiled for `extra`."""
-    if extra == PLAIN:
-        run_either_way(kind, stream, PLAIN, NULL, pivot, out)
-    elif extra == WITH_SQUARES:
-        run_either_way(kind, stream, WITH_SQUARES, NULL, pivot, out)
-    elif Streamed is double or Streamed is float:
-        if extra == WITH_FRACTIONS:
-            run_either_way(kind, stream, WITH_FRACTIONS, NULL, pivot, out)
-        elif extra == WITH_PRODUCT:
-            run_either_way(kind, stream, WITH_PRODUCT, NULL, pivot, out)
-        else:
-            run_either_way(kind, stream, WITH_PRODUCTS, NULL, pivot, out)
-
-
-cdef inline void stream_tile(const Tile* tile, int extra, vec pivot, Sums* out) noexcept nogil:
-    cdef Stream stream
-    stream.start, stream.step, stream.ahead = tile.values.data, tile.values.step, tile.values.ahead
-    stream.rows, stream.spacing, stream.sets_pivot = tile.rows, 0, False
-    sum_stream(<const double*>NULL, &stream, extra, &pivot, out)
-
-
-cdef inline bint can_stream(const Source* source, int extra) noexcept nogil:
-    """Whether the data is a plain matrix of a type that has a loop for `extra`."""
-    cdef const Operand* data = &source.data
-    return (
-        not source.weighted
-        and source.samples.count == source.values.count == 1
-        and data.vectors
-        and data.itemsize >= 4
-        and (data.kind == b"f" or data.kind == b"i" and extra in (PLAIN, WITH_SQUARES))
-    )
-
-
-cdef inline bint stream_window(
-    const Source* source,
-    const Window* window,
-    int extra,
-    OwnStream own,
-    bint sets_pivot,
-    vec* pivot,
-    Sums* out,
-) noexcept nogil:
-    """Sum a window where it lies, if it is whole vectors of a packed matrix; say if it was."""
-    cdef Stream stream
-    cdef const Operand* data = &source.data
-    cdef Py_ssize_t size = data.itemsize
-    cdef Py_ssize_t spacing = data.sample_strides[0], stride = data.value_strides[0]
-    stream.start = data.data + window.first * spacing + window.start * stride
-    stream.rows, stream.spacing, stream.sets_pivot = window.length, 0, sets_pivot
-    if not window.lanes and stride == size and window.length >= LANES:
-        stream.rows = window.length // LANES
-        stream.step, stream.ahead = size * LANES, PREFETCH_BYTES
-    elif window.lanes == LANES and spacing == size:
-        stream.step, stream.ahead = stride, look_ahead(source, window, spacing, stride)
-    elif window.lanes == LANES and stride == size and window.length >= FACTORS:
-        if spacing != window.length * size:
-            return False
-        stream.spacing, stream.ahead = spacing, max(spacing * LANES, <Py_ssize_t>PREFETCH_BYTES)
+    cdef unsigned form = stream.form & ~<unsigned>WEIGHED
+    if form == PLAIN:
+        run_form(kind, weighing, NULL, stream, out)
+    elif form == WITH_SQUARES:
+        run_form(kind, weighing | WITH_SQUARES, NULL, stream, out)
+    elif form == WITH_FRACTIONS:
+        run_form(kind, weighing | WITH_FRACTIONS, NULL, stream, out)
+    elif form == WITH_LOGS:
+        run_form(kind, weighing | WITH_LOGS, NULL, stream, out)
+    elif form & WITH_MIRROR_LOGS:
+        run_form(kind, weighing | WITH_LOGS | WITH_MIRROR_LOGS, NULL, stream, out)
+    elif form & WITH_LOG_SQUARES:
+        run_form(kind, weighing | WITH_LOGS | WITH_LOG_SQUARES, NULL, stream, out)
     else:
-        return False
+        run_form(kind, weighing | WITH_FRACTIONS | WITH_TABLE, NULL, stream, out)
+
+
+cdef void stream_kept(const Stream* stream, Sums* out) noexcept nogil:
+    stream_reals(<const double*>NULL, KEPT, stream, out)
+
+
+cdef void stream_repeated(const Stream* stream, Sums* out) noexcept nogil:
+    stream_reals(<const double*>NULL, REPEATED, stream, out)
+
+
+cdef void stream_once(const Streamed* kind, const Stream* stream, Sums* out) noexcept nogil:
+    """The loops without weights. Integers have three forms, and booleans only the plain one."""
+    if Streamed is double or Streamed is float:
+        stream_reals(kind, 0, stream, out)
+    elif Streamed is uint8_t:
+        run_form(kind, PLAIN, NULL, stream, out)
+    elif stream.form == PLAIN:
+        run_form(kind, PLAIN, NULL, stream, out)
+    elif stream.form == WITH_SQUARES:
+        run_form(kind, WITH_SQUARES, NULL, stream, out)
+    else:
+        run_form(kind, WITH_TABLE, NULL, stream, out)
+
+
+cdef inline void stream_tile(
+    const Tile* tile, unsigned form, OwnStream own, const double* table, Sums* out
+) noexcept nogil:
+    cdef Stream stream
+    stream.values = Lines(tile.values.data, tile.values.step, 0, 0, tile.values.ahead)
+    stream.weights = Lines(tile.weights.data, tile.weights.step, 0, 0, tile.weights.ahead)
+    stream.transposed = stream.in_strips = stream.seeks_pivot = False
+    stream.groups, stream.rows = 1, tile.rows
+    stream.form, stream.table = form, table
     if own != NULL:
-        own(&stream, size == 4, extra, pivot, out)
-    elif data.kind == b"f" and size == 8:
-        sum_stream(<const double*>NULL, &stream, extra, pivot, out)
-    elif data.kind == b"f":
-        sum_stream(<const float*>NULL, &stream, extra, pivot, out)
-    elif size == 8:
-        sum_stream(<const int64_t*>NULL, &stream, extra, pivot, out)
+        own(&stream, False, out)
+    elif not tile.weighted:
+        stream_once(<const double*>NULL, &stream, out)
+    elif tile.repeats:
+        stream_repeated(&stream, out)
     else:
-        sum_stream(<const int32_t*>NULL, &stream, extra, pivot, out)
-    return True
+        stream_kept(&stream, out)

@@ -87,6 +87,7 @@ cdef inline void finish_values(
     cdef mask constant = is_constant(data)
     cdef mask no_variance = no_lane()
     cdef vec total
+    cdef Moments redone
     active = active & ~constant
     if needs & SPREAD:
         no_variance = active & ~about_pivot(samples, samples.pivot, SUM_VALUES, moments)
@@ -103,10 +104,13 @@ cdef inline void finish_values(
     if needs & MEAN_ERROR and samples.source.weights.data != NULL:
         # Heavy weights can round away the few values that keep a mean from 1.
         no_mean = no_mean | (active & (magnitude(size - 1.0) < 1e-3))
-    if any_of(no_mean):
-        careful_moments(samples, no_mean, no_variance, moments)
+    if rarely(no_mean):
+        # Through a copy, so that the compiler can keep the summary in registers.
+        redone = moments[0]
+        careful_moments(samples, no_mean, no_variance, &redone)
+        moments[0] = redone
     moments.mean.value = smaller(larger(moments.mean.value, data.low), data.high)
-    moments.mean = select_wide(constant, widen(data.low), moments.mean)
+    moments.mean.error = select(constant, 0.0, moments.mean.error)
 
 
 cdef inline mask fits_product(const Summary* data) noexcept nogil:
@@ -118,6 +122,7 @@ cdef inline void finish_logs(
 ) noexcept nogil:
     # The survey's logarithms are right to about 1e-16 (1 + |ln x|), whatever is left of them.
     cdef Moments* logs = &data.logs
+    cdef Moments redone
     cdef mask good
     cdef vec mean
     if needs & LOG_SPREAD:
@@ -135,11 +140,13 @@ cdef inline void finish_logs(
         )
     if needs & LOG_EXCESS:
         good = good & (mean - log(data.low) > 2e-3 * (1.0 + magnitude(mean)))
-    if needs & ANY_LOGS != LOG_GAP and any_of(active & ~good):
-        careful_logs(samples, active & ~good, logs)
+    if needs & ANY_LOGS != LOG_GAP and rarely(active & ~good):
+        redone = logs[0]
+        careful_logs(samples, active & ~good, &redone)
+        logs[0] = redone
 
 
-cdef void finish_gaps(
+cdef inline void finish_gaps(
     const Samples* samples, unsigned needs, mask active, Summary* data
 ) noexcept nogil:
     cdef vec mean = data.values.mean.value
@@ -154,13 +161,16 @@ cdef void finish_gaps(
         good = good & (larger(data.logs.mean.value, data.mirror_log_mean) < -5e-4)
     else:
         good = good & (data.log_gap > 1e-4 * (1.0 + magnitude(data.logs.mean.value)))
-    cdef mask wanted = active & ~good
-    if not any_of(wanted):
-        return
+    if rarely(active & ~good):
+        careful_gaps(samples, needs, active & ~good, data)
 
+
+cdef void careful_gaps(
+    const Samples* samples, unsigned needs, mask wanted, Summary* data
+) noexcept nogil:
     if not needs & SPREAD:
         careful_moments(samples, wanted, no_lane(), &data.values)
-    mean, rest = data.values.mean.value, complement(data)
+    cdef vec mean = data.values.mean.value, rest = complement(data)
     cdef vec gap = careful_gap(samples, wanted, data.values.mean, False)
     data.log_gap = select(wanted, gap, data.log_gap)
     if needs & ANY_LOGS == LOG_GAP:
@@ -171,33 +181,34 @@ cdef void finish_gaps(
         data.mirror_log_mean = select(wanted, near_one(rest, -mean).log - gap, data.mirror_log_mean)
 
 
-cdef void finish_poisson_peak(const Samples* samples, mask active, Summary* data) noexcept nogil:
-    cdef vec mean = data.values.mean.value
-    cdef mask large = active & (data.high >= <double>TABULATED)
-    data.poisson_peak = (
-        mean * (log(larger(mean, DBL_MIN)) - 1.0) - mean_at(samples, samples.survey, SUM_FACTORIALS)
+cdef inline vec poisson_peak(const Samples* samples, mask active, vec mean) noexcept nogil:
+    cdef mask large = active & (samples.survey.high >= <double>TABULATED)
+    cdef vec peak = (
+        mean * (log(larger(mean, DBL_MIN)) - 1.0)
+        - mean_at(samples, samples.survey, SUM_FACTORIALS)
     )
-    if any_of(large):
-        data.poisson_peak = select(
-            large, scan_mean(samples, sum_poisson, &mean, 1, large), data.poisson_peak
-        )
+    cdef vec rate
+    if rarely(large):
+        rate = mean
+        peak = select(large, scan_mean(samples, sum_poisson, &rate, 1, large), peak)
+    return peak
 
 
-cdef void finish_binomial_peak(const Samples* samples, mask active, Summary* data) noexcept nogil:
+cdef vec trials_peak(
+    const Samples* samples, mask active, vec successes, vec failures
+) noexcept nogil:
     cdef vec[2] shares
-    cdef vec successes = data.values.mean.value
-    shares[0] = successes / (successes + data.failures)
-    shares[1] = data.failures / (successes + data.failures)
-    data.binomial_peak = (
+    shares[0] = successes / (successes + failures)
+    shares[1] = failures / (successes + failures)
+    cdef vec peak = (
         mean_at(samples, samples.survey, SUM_FACTORIALS)
         + times_log(successes, shares[0], shares[1])
-        + times_log(data.failures, shares[1], shares[0])
+        + times_log(failures, shares[1], shares[0])
     )
-    cdef mask large = active & is_nan(data.binomial_peak)
-    if any_of(large):
-        data.binomial_peak = select(
-            large, scan_mean(samples, sum_binomial, shares, 2, large), data.binomial_peak
-        )
+    cdef mask large = active & is_nan(peak)
+    if rarely(large):
+        peak = select(large, scan_mean(samples, sum_binomial, shares, 2, large), peak)
+    return peak
 
 
 cdef inline void summarize(
@@ -220,8 +231,8 @@ cdef inline void summarize(
     if needs & FAILURES:
         data.failures = mean_at(samples, samples.survey, SUM_FAILURES)
     if needs & POISSON_PEAK:
-        finish_poisson_peak(samples, active, data)
+        data.poisson_peak = poisson_peak(samples, active, data.values.mean.value)
     if needs & BINOMIAL_PEAK:
-        finish_binomial_peak(samples, active, data)
+        data.binomial_peak = trials_peak(samples, active, data.values.mean.value, data.failures)
     if needs >> OWN_SHIFT:
         OWN_STATISTICS[needs >> OWN_SHIFT].finish(samples, active, data)
