@@ -120,6 +120,8 @@ cdef vec overdispersion(const Summary* data, const Samples* samples) noexcept no
 cdef void mass_term(const Point* point, const vec* arguments, vec* out) noexcept nogil:
     cdef vec shape = arguments[0]
     out[0] = log_binomial(shape, point.x, arguments[1], arguments[2]) - log1p(point.x / shape)
+    # The expected successes of a tiny shape alone would underflow.
+    out[0] = select(point.x == 0.0, arguments[3], out[0])
 
 
 cdef void sum_masses(const Tile* tile, const Arguments* arguments, Sums* sums) noexcept nogil:
@@ -166,7 +168,7 @@ cdef inline vec loglik_by_table(const Counts* counts, vec shape, vec p, vec q) n
 
 
 cdef void negative_binomial_loglik(const Counts* counts, Fitting* fit) noexcept nogil:
-    cdef vec[3] arguments
+    cdef vec[4] arguments
     cdef vec shape = fit.params[0], p = fit.params[1], mean = counts.mean
     cdef mask large = fit.active & ~counts.tails.small
     cdef mask poisson = large & (shape == INFINITY)
@@ -179,8 +181,9 @@ cdef void negative_binomial_loglik(const Counts* counts, Fitting* fit) noexcept 
     else:
         fit.loglik = loglik_by_levels(counts, shape, p, arguments[2])
     if any_of(regular):
+        arguments[3] = times_log(shape, p, arguments[2])
         fit.loglik = select(
-            regular, scan_mean(fit.samples, sum_masses, arguments, 3, regular), fit.loglik
+            regular, scan_mean(fit.samples, sum_masses, arguments, 4, regular), fit.loglik
         )
     if any_of(poisson):
         fit.loglik = select(
