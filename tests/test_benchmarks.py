@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import fastmle as fm
+
 for module in ("bottleneck", "matplotlib", "numba", "numbagg", "pytest_benchmark"):
     pytest.importorskip(module)
 
@@ -60,7 +62,6 @@ def test_a_child_process_holds_fastmle_and_numpy_to_its_instruction_set():
 
 
 def test_the_spread_gives_each_subject_every_size_layout_and_instruction_set():
-    import fastmle as fm
     from benchmarks.sections.spread import SECTION
 
     cases = list(SECTION.cases())
@@ -69,6 +70,16 @@ def test_the_spread_gives_each_subject_every_size_layout_and_instruction_set():
         assert len({(case.shape[-1], case.workers) for case in own}) == 12
         assert len({case.kind for case in own}) == 7 - (name == "beta")
         assert {case.simd for case in own} == set(fm.kernels.available())
+
+
+@pytest.mark.parametrize("name", ["gamma", "beta", "von_mises"])
+def test_the_peers_solvers_end_on_constant_samples(name):
+    from benchmarks.peers import estimators
+
+    x = np.repeat(np.linspace(0.01, 0.99, 1000)[:, None], 2, axis=1)
+    x[0] = 0.2, 0.7
+    expected = fm.families[name].estimate(x[0])
+    np.testing.assert_allclose(np.array(getattr(estimators, name)(x))[:, 0], expected, 1e-7)
 
 
 def test_a_different_answer_fails_the_row():

@@ -67,7 +67,10 @@ _EXTREMES = Pass(_widen, (_HUGE, -_HUGE), (np.minimum, np.maximum))
 def _polygammas(x):
     """Return digamma and trigamma, by their recurrence and then their asymptotic series."""
     di = tri = 0.0
-    while x < 8:
+    # Counted, because constant data can send a solver to a hugely negative shape.
+    for _ in range(8):
+        if x >= 8:
+            break
         r = 1 / x
         di, tri, x = di - r, tri + r * r, x + 1
     r = 1 / x
@@ -164,7 +167,7 @@ def _bessel_ratio(kappa):
         r = 1 / kappa
         return 1 - r * (1 / 2 + r * (1 / 8 + r * (1 / 8 + r * (25 / 128 + r * 13 / 32))))
     top, bottom, r = 0.0, 1.0, 2 / kappa
-    for k in range(int(5 + 5 * sqrt(kappa)), 0, -1):
+    for k in range(min(int(5 + 5 * sqrt(abs(kappa))), 80), 0, -1):
         top, bottom = bottom, k * r * bottom + top
     return top / bottom
 

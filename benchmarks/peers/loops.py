@@ -6,7 +6,7 @@ estimates while they are still in cache. They have `fastmath` and check nothing.
 
 from collections.abc import Callable
 from functools import partial, reduce
-from inspect import getsource
+from inspect import getmodule, getsource
 from math import ceil
 from typing import Any
 from zlib import crc32
@@ -40,7 +40,8 @@ smaller, larger = _binary_intrinsic("llvm.minnum"), _binary_intrinsic("llvm.maxn
 
 def _compile(loop: Callable[..., None], inner: Callable[..., Any]) -> Callable[..., None]:
     # Numba's cache goes by name, and would not notice a change to the file of `inner`.
-    loop.__qualname__ = f"{loop.__name__}_{inner.__name__}_{crc32(getsource(inner).encode())}"
+    version = crc32(getsource(getmodule(inner)).encode())
+    loop.__qualname__ = f"{loop.__name__}_{inner.__name__}_{version}"
     return numba.njit(loop, cache=True, nogil=True, **_OPTIONS)
 
 
