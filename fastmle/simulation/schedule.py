@@ -50,7 +50,7 @@ def on_threads(
         began = perf_counter()
         values = sum(experiments[i].reps_in(block) * experiments[i].cell.n for i, block in wave)
         # Overstating full blocks makes threads take them one at a time.
-        spread(run, len(wave), 2 * values // len(wave), workers)
+        spread(run, len(wave), 4 * values // len(wave), workers)
         timely = int(len(wave) * WAVE_SECONDS / (perf_counter() - began))
         length = max(min(timely, LONGEST_WAVE), shortest)
         for place, (cell, _) in enumerate(wave):
