@@ -34,7 +34,8 @@ class Distance:
         is_uniform = fit.family.name == "uniform"
         self.skips_least = len(ends) == 1 + is_uniform
         self.skips_greatest = is_uniform and "scale" in ends
-        self.compiled = (not sample or sample.is_plain) and fit.family.name in kernel.TAILS
+        self.is_plain = not sample or sample.is_plain
+        self.compiled = self.is_plain and fit.family.name in kernel.TAILS
 
     def __call__(self, law: Distribution, seen: Observations, _model: object) -> Array:
         x = seen.lower
@@ -49,10 +50,14 @@ class Distance:
             found[left] = self._in_general(law.map(lambda value: value[left]), rest)
         return found
 
-    @np.errstate(all="ignore")
-    def _in_general(self, law: Distribution, seen: Observations) -> Array:
-        x, censored = seen.lower if self.side > 0 else seen.upper, seen.lower != seen.upper
-        weights = np.broadcast_to(seen.weights, x.shape)
+    def _in_order(self, law: Distribution, seen: Observations) -> tuple[Array, ...]:
+        """Return both log tails of each value, its weight and whether it is censored, in order."""
+        x = seen.lower if self.side > 0 else seen.upper
+        all_count = not (self.skips_least or self.skips_greatest) and (seen.weights == 1).all()
+        if self.is_plain and all_count:
+            shared = (1, x.shape[1])
+            return *law.log_tails(np.sort(x)), np.ones(shared), np.zeros(shared, bool)
+        weights, censored = np.broadcast_to(seen.weights, x.shape), seen.lower != seen.upper
         for skips, extreme in (self.skips_least, np.min), (self.skips_greatest, np.max):
             if skips:
                 weights = np.where(~censored & (x == extreme(x, 1, keepdims=True)), 0.0, weights)
@@ -61,12 +66,15 @@ class Distance:
             np.lexsort((censored, below - above)) if censored.any() else (below - above).argsort()
         )
         order += np.arange(0, x.size, x.shape[1])[:, np.newaxis]
-        below, above, weights, censored = (a.take(order) for a in (below, above, weights, censored))
+        return tuple(each.take(order) for each in (below, above, weights, censored))
 
+    @np.errstate(all="ignore")
+    def _in_general(self, law: Distribution, seen: Observations) -> Array:
+        below, above, weights, censored = self._in_order(law, seen)
         # The Kaplan-Meier estimate of the probability above each value, after and before its step.
         at_risk = weights[:, ::-1].cumsum(1)[:, ::-1]
         after = (1 - np.where(censored | (weights == 0), 0, weights / at_risk)).cumprod(1)
-        before = np.concatenate([np.ones((len(x), 1)), after[:, :-1]], 1)
+        before = np.concatenate([np.ones((len(after), 1)), after[:, :-1]], 1)
         tail, n, left = np.exp(above), at_risk[:, 0], after[:, -1]
         early, late = before - tail, after - tail
         if self.statistic == "ks":
