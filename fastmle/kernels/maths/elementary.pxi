@@ -157,10 +157,14 @@ cdef inline vec exp(vec x) noexcept nogil:
     return times_power_of_two(parts.mantissa + 1.0, parts.exponent)
 
 
-cdef vec expm1(vec x) noexcept nogil:
+cdef inline vec inline_expm1(vec x) noexcept nogil:
     cdef Split parts = reduce_exp(x)
     cdef vec whole = times_power_of_two(parts.mantissa + 1.0, parts.exponent) - 1.0
     return select(parts.exponent == 0.0, parts.mantissa, whole)
+
+
+cdef vec expm1(vec x) noexcept nogil:
+    return inline_expm1(x)
 
 
 cdef vec hypot(vec a, vec b) noexcept nogil:

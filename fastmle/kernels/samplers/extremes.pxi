@@ -39,10 +39,7 @@ cdef void draw_log_logistic(Source* source, Given given, vec* out, int count) no
 
 cdef inline vec stretched(vec variate, vec shape) noexcept nogil:
     """(exp(shape variate) - 1) / shape."""
-    cdef Split parts = reduce_exp(shape * variate)
-    cdef vec whole = times_power_of_two(parts.mantissa + 1.0, parts.exponent) - 1.0
-    cdef vec excess = select(parts.exponent == 0.0, parts.mantissa, whole)
-    return select(magnitude(shape) < 1e-100, variate, excess / shape)
+    return select(magnitude(shape) < 1e-100, variate, inline_expm1(shape * variate) / shape)
 
 
 cdef inline vec gev(vec variate, vec shape, vec loc, vec scale) noexcept nogil:
