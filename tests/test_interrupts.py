@@ -6,11 +6,14 @@ import sys
 import threading
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 from support.calls import CALLS, ENDLESS, VALUES, bits_of, choices, rows
 
 import fastmle as fm
+from fastmle.core.sampling import kernel
 from fastmle.core.threads import spread
+from fastmle.kernels import engine
 
 
 @pytest.fixture(autouse=True)
@@ -69,3 +72,16 @@ def test_an_error_on_one_thread_stops_the_kernels_of_the_others():
 
     with pytest.raises(ZeroDivisionError):
         spread(task, 2, 1 << 30, 2)
+
+
+def test_one_long_sample_is_left_part_drawn():
+    watch, out = engine.Watch(), np.zeros(5_000_000)
+    urn = kernel.Sampler("hypergeometric", [np.array(1e9), np.array(1e9)], [1, 2, 3])
+
+    def task(first, last):
+        watch.stop(KeyboardInterrupt())
+        urn.fill(out, out.size, first, last)
+
+    with pytest.raises(KeyboardInterrupt):
+        watch.run(task, 0, 1)
+    assert out[0] > 0 == out[-1]

@@ -45,12 +45,13 @@ def on_threads(
             results[place] = own.worker(block)
 
     shortest = 2 * (workers or usable_cpus())
-    length = shortest * (32 if experiments[0].is_fused and experiments[0].design.is_cheap else 1)
+    cheap = experiments[0].design.is_cheap
+    length = shortest * ((32 if cheap else 4) if experiments[0].is_fused else 1)
     while wave := list(islice(queue, length)):
         began = perf_counter()
         values = sum(experiments[i].reps_in(block) * experiments[i].cell.n for i, block in wave)
-        # Overstating full blocks makes threads take them one at a time.
-        spread(run, len(wave), 4 * values // len(wave), workers)
+        # Overstating full blocks makes threads take them one at a time, and without a trial.
+        spread(run, len(wave), (4 if cheap else 32) * values // len(wave), workers)
         timely = int(len(wave) * WAVE_SECONDS / (perf_counter() - began))
         length = max(min(timely, LONGEST_WAVE), shortest)
         for place, (cell, _) in enumerate(wave):

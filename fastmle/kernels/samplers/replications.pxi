@@ -35,6 +35,7 @@ cdef class Replicator:
 
     cdef Sampler sampler
     cdef double[:, :] tile
+    cdef bint abreast
     cdef Columns fitted, known
     cdef Py_ssize_t batch
     cdef tuple jobs
@@ -43,30 +44,32 @@ cdef class Replicator:
 
     def __init__(self, Sampler sampler, tile, Py_ssize_t batch, tuple jobs, fitted, known=()):
         self.sampler, self.tile, self.batch = sampler, tile, batch
+        self.abreast = self.tile.strides[0] < self.tile.strides[1]
         self.fitted, self.known = Columns(fitted), Columns(known)
         self.jobs, self.job_pointers, self.job_count = jobs, PySequence_Fast_ITEMS(jobs), len(jobs)
 
-    cdef int draw_tile(self, Source* source, Given given) except -1 nogil:
+    cdef int draw_tile(self, Source* source, Given given, Py_ssize_t count) except -1 nogil:
+        """Draw at least the first `count` samples, as they would be in a whole tile."""
         cdef Py_ssize_t width = self.tile.shape[0], n = self.tile.shape[1]
         cdef Py_ssize_t start = 0, stop = (width * n + STREAMS - 1) // STREAMS * STEP
         cdef vec* out = <vec*>&self.tile[0, 0]
-        while start < stop:
+        while start * LANES < (width if self.abreast else count) * n:
             self.sampler.draw_chunk(source, given, out + start, min(stop - start, <int>CHUNK))
             start += CHUNK
             heed_after(start * LANES)
         if self.sampler.draw != draw_tickets:
             return 0
-        if self.tile.strides[0] < self.tile.strides[1]:
+        if self.abreast:
             deal_tile(at(given[0], 0), at(given[1], 0), n, width // LANES, out)
         else:
-            self.sampler.deal(scalars(out), n, 0, width * n)
+            self.sampler.deal(scalars(out), n, 0, count * n)
         return 0
 
     cdef void copy_tile(self, int count, double* out) noexcept nogil:
         cdef Py_ssize_t group, width = self.tile.shape[0], n = self.tile.shape[1]
         cdef const vec* values = <const vec*>&self.tile[0, 0]
         cdef int lanes
-        if self.tile.strides[0] >= self.tile.strides[1]:
+        if not self.abreast:
             memcpy(out, values, count * n * sizeof(double))
             return
         for group in range((count + LANES - 1) // LANES):
@@ -79,15 +82,17 @@ cdef class Replicator:
         cdef vec[MAX_PARAMETERS] constants
         cdef Parameter[MAX_PARAMETERS] given
         cdef Source source
-        cdef Py_ssize_t i, count, first = 0, width = self.tile.shape[0]
+        cdef Py_ssize_t i, count, fitted, first = 0, width = self.tile.shape[0]
         self.sampler.give_constants(given, constants)
         while first < reps:
             if first % self.batch == 0:
                 seed(&source, key, (start + first) // self.batch)
             count = min(width, reps - first)
-            self.draw_tile(&source, given)
+            self.draw_tile(&source, given, count)
+            # Whole vectors take the quickest loops.
+            fitted = (count + LANES - 1) // LANES * LANES if self.abreast else count
             for i in range(self.job_count):
-                run_job(self.job_pointers[i], min(width, (count + LANES - 1) // LANES * LANES))
+                run_job(self.job_pointers[i], fitted)
             if out.sums != NULL:
                 tally.add_tile(self.fitted, 0, count, out.sums)
             for i in range(self.fitted.count if out.estimates != NULL else 0):
