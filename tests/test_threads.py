@@ -60,6 +60,13 @@ def test_many_callers_that_share_long_samples_among_threads():
     assert list(map(bits, fits)) == [bits(case.fit(x, workers=1)) for x in batches]
 
 
+def test_many_short_calls_start_few_threads():
+    before, x = threading.active_count(), np.ones((999, 16))
+    for _ in range(500):
+        fm.stats.mean(x, workers=2)
+    assert threading.active_count() <= before + 4
+
+
 FIRST_USE = """
 import sys, threading
 from concurrent.futures import ThreadPoolExecutor

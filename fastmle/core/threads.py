@@ -79,11 +79,11 @@ def check_workers(workers: int | None) -> None:
 
 
 @cache
-def _pool() -> "ThreadPoolExecutor":
+def _pool(bits: int) -> "ThreadPoolExecutor":
     from concurrent.futures import ThreadPoolExecutor
 
-    # It starts a thread only when none is idle, so this bound is rarely reached.
-    return ThreadPoolExecutor(256, thread_name_prefix="fastmle")
+    # A pool starts another thread whenever a helper is late, so it fills up to any bound.
+    return ThreadPoolExecutor(min(1 << bits, 256), thread_name_prefix="fastmle")
 
 
 # A forked child has the pool but none of its threads.
@@ -131,7 +131,7 @@ def spread(task: Task, count: int, size: int, workers: int | None, unit: int = 1
         # No thread can start while the interpreter shuts down; the caller then works alone.
         with suppress(RuntimeError):
             for _ in range(threads - 1):
-                helpers.append(_pool().submit(drain))
+                helpers.append(_pool(int(threads).bit_length()).submit(drain))
         drain()
         for helper in helpers:
             if not helper.cancel():
