@@ -38,6 +38,12 @@ def test_counts_beyond_32_bits():
     flags = np.arange(2**16) % 8 != 0
     fit = fm.bernoulli.fit(rows(2**16 + 2**14, flags), axis=None)
     assert (fit.params.p, fit.n) == (0.875, 2**32 + 2**30)
+    assert_close(fm.stats.mean(rows(COPIES), axis=None), VALUES.mean(), 1e-14)
+
+
+@slow
+@pytest.mark.once
+def test_the_likelihood_of_counts():
     fit = fm.poisson.fit(rows(COPIES, COUNTS), axis=None)
     assert_close([fit.params.rate, fit.n], [COUNTS.mean(), COPIES * 1024], 1e-14)
     assert_close(fit.loglik, COPIES * fm.poisson.fit(COUNTS).loglik, 1e-11)

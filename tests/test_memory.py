@@ -102,3 +102,9 @@ def test_the_general_maximizer_copies_a_long_sample_once(counts):
 def test_a_likelihood_on_a_grid_holds_little_more_than_its_result():
     likelihood, scales = fm.normal.likelihood([1.0, 2.0, 4.0], workers=1), np.arange(1, 257)
     assert bytes_for_each(lambda k: likelihood(loc=np.arange(k)[:, None], scale=scales), 256) < 3e3
+
+
+@pytest.mark.parametrize("name", ["cdf", "ppf"])
+def test_distribution_functions(counts, name):
+    call, x = getattr(fm.exponential, name), np.ma.masked_less(counts / 100, 0.1)
+    assert_no_copy(call, x, 8 * x.size, scale=2, workers=1)

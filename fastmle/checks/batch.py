@@ -13,6 +13,7 @@ from ..core.fit import Fit
 from ..core.functions import Array
 from ..core.groups import as_samples
 from ..core.layout import is_incomplete
+from ..core.memory import require_memory
 from ..core.observations import Observations
 from ..core.options import Options
 from ..core.status import Status
@@ -134,6 +135,7 @@ def read_batches(
         group, step = places[equally_long], _READ_VALUES // max(lengths[equally_long][0], 1) + 1
         for start in range(0, len(group), step):
             chosen = group[start : start + step]
+            require_memory(8 * int(lengths[equally_long][0]), "a copy of a sample")
             seen = samples.observations(partial(samples.rows, chosen=chosen))
             for rows, counting in _without_absent(seen):
                 yield build(chosen[rows], counting)

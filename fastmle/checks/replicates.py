@@ -7,7 +7,6 @@ never change a result.
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import product
 from operator import index
 from typing import Any, NamedTuple, TypeAlias
 
@@ -115,7 +114,8 @@ class Replicates:
         for batch in batches:
             for origin in self._origins(batch, singly):
                 consume = consumer(origin.model)
-                for row, start in product(origin.rows, range(0, self.reps, origin.block)):
+                starts = range(0, self.reps, origin.block)
+                for row, start in ((row, start) for row in origin.rows for start in starts):
                     items.append((origin, consume, row, start))
                     if len(items) == _HELD_BLOCKS:
                         finish()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..kernels import engine
 from .threads import spread, usable_cpus
 
 # In values. A formula's temporary arrays stay in cache, and too small for malloc to give them back
@@ -72,6 +73,7 @@ def _apply_to_range(
     with blocks:
         blocks.iterrange = start, stop  # type: ignore[misc]
         for *block, result in blocks:
+            engine.raise_if_stopped()
             for place, each in zip(varying, block, strict=True):
                 arguments[place] = each
             result[...] = formula(*arguments)

@@ -1,7 +1,6 @@
 """Distribution functions: what a family defines, and the edges that are the same for all."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ from .arrays import Floats, real_array, unwrap
 from .blocks import apply_in_blocks
 from .derivatives import Derivatives, Standard
 from .domain import REAL, Domain, show
+from .memory import require_memory
 from .search import first_true
 from .threads import check_workers
 
@@ -203,10 +203,6 @@ def evaluate(
     check_workers(workers)
     label = "q" if name == "ppf" else "x"
     values, mask = real_array(x, label)
-    if mask is not None:
-        values = np.where(mask, np.nan, values)
-    if name == "ppf" and np.count_nonzero(outside := (values < 0) | (values > 1)):
-        raise ValueError(f"q must be in [0, 1], not {show(values[outside][0])}")
     inputs = [values, *map(np.asarray, (np.nan if limit is None else limit, *params))]
     try:
         out = np.empty(np.broadcast(*inputs).shape)
@@ -215,5 +211,15 @@ def evaluate(
             f"{label} of shape {values.shape} does not broadcast against parameters of shapes "
             + ", ".join(str(np.asarray(param).shape) for param in params)
         ) from None
-    apply_in_blocks(partial(Law(functions, support).evaluate, name), inputs, out, workers)
+    require_memory(out.nbytes, "the result")
+    law = Law(functions, support)
+
+    def formula(x: Array, *rest: Array) -> Array:
+        if mask is not None:
+            x, rest = np.where(rest[-1], np.nan, x), rest[:-1]
+        if name == "ppf" and np.count_nonzero(outside := (x < 0) | (x > 1)):
+            raise ValueError(f"q must be in [0, 1], not {show(x[outside][0])}")
+        return law.evaluate(name, x, *rest)
+
+    apply_in_blocks(formula, inputs if mask is None else [*inputs, mask], out, workers)
     return unwrap(out)

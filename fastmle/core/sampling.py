@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .. import kernels
 from .arrays import unwrap
+from .memory import require_memory
 from .record import FamilyRecord
 from .threads import check_workers, spread
 
@@ -47,6 +48,7 @@ def draw(
     if size is None:
         size = np.broadcast_shapes(*map(np.shape, params.values()))
     out = np.empty(size, np.int64 if family.support.whole else np.float64)
+    require_memory(out.nbytes, "the result")
     n = out.shape[-1] if out.ndim else 1
     parameters = [
         _spread_over(out.shape, name, value, same_in_row=bool(family.drawn_from))

@@ -55,7 +55,11 @@ CALLS = {
     "likelihood": lambda k, **w: fm.gamma.likelihood(VALUES, **w)(
         shape=choices(k).array[:, None], scale=choices(k).array
     ),
-    "function": lambda k, **_: fm.gamma.ppf(rows(min(k, 10**5), VALUES / 99), **GAMMA),
+    "function": lambda k, **w: fm.gamma.ppf(rows(min(k, 10**5), VALUES / 99), **GAMMA, **w),
+    "sample": lambda k, **w: fm.gamma.sample(1024 * min(k, 2 * 10**5), rng=1, **GAMMA, **w),
+    "one urn": lambda k, **w: fm.hypergeometric.sample(
+        1024 * min(k, 2 * 10**5), rng=1, population=1e12, marked=1e11, **w
+    ),
     "simulate": study,
     "simulate, iterative": lambda k, **w: study(k, "cauchy", {"loc": 0, "scale": 1}, **w),
     "simulate, in Python": lambda k, **w: study(k, estimators=by_python, **w),
