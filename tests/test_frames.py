@@ -332,3 +332,8 @@ def test_an_empty_column_or_summary_changes_nothing():
 def test_other_objects_of_these_libraries_are_refused(x, by, words):
     with pytest.raises(TypeError, match=words):
         fm.stats.mean(x, by=by)
+
+
+def test_polars_dates_label_groups():
+    days = pl.Series([datetime.date(2020, 1, day) for day in (2, 1, 2)])
+    assert fm.stats.mean([1, 5, 3], by=days).tolist() == [5, 2]

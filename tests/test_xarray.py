@@ -132,3 +132,4 @@ def test_scalar_coordinates_give_way_to_dimensions():
     fit = fm.gamma.fit(RAIN.assign_coords(quantile=0.5), dim="time")
     assert fit.ppf([0.1, 0.2])["quantile"].values.tolist() == [0.1, 0.2]
     assert fit.cdf(RAIN[0]).lat.values.tolist() == [10, 20, 30]
+    assert fit.cdf(RAIN.isel(time=0)).time == RAIN.time[0]

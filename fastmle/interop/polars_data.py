@@ -14,11 +14,6 @@ _INTEGERS = (pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt
 _NUMPY_TYPES = frozenset({*_INTEGERS, pl.Float32, pl.Float64})
 
 
-def _as_objects(kind: Any) -> bool:
-    """Say whether `to_numpy` fails for these labels, as it does for decimals in Polars 1.0."""
-    return bool(kind.is_decimal() or (kind.is_integer() and type(kind) not in _NUMPY_TYPES))
-
-
 class Polars(Frames):
     library = "polars"
 
@@ -56,7 +51,8 @@ class Polars(Frames):
             column = column.cast(pl.Enum(column.unique().drop_nulls().cast(pl.String)))
         if column.dtype == pl.Enum:
             labels, codes = column.dtype.categories.to_numpy(), column.to_physical()
-        elif _as_objects(kind):
+        elif kind.is_decimal() or (kind.is_integer() and type(kind) not in _INTEGERS):
+            # NumPy has no such numbers, and Polars 1.1 finds no distinct decimals.
             return np.array(column.to_list(), object)
         elif column.null_count():
             labels, codes = column.drop_nulls().unique().sort().to_numpy(), column.rank("dense") - 1

@@ -138,10 +138,12 @@ class ArrayLabels(Labels):
             for dim, size in zip(dims, found.shape, strict=True)
             if dim in self.fitted and dim not in x.dims and size == 1
         ]
+        found = found.squeeze(tuple(map(dims.index, absent)))
+        dims = [dim for dim in dims if dim not in absent]
         # What x was selected at must not replace a coordinate that the batch still has.
         coords = _coordinates(x, [dim for dim in x.dims if dim not in self.keys])
         result = self._array(found, dims, _without(coords, {*self.keys, *self.coords} - {*x.dims}))
-        return result.squeeze(absent).transpose(*x.dims, ...)
+        return result.transpose(*x.dims, ...)
 
 
 def _fitted_dims(x: Any, dim: Any, axis: Any) -> list[Hashable]:
