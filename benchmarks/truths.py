@@ -28,8 +28,8 @@ TRUTHS: dict[str, dict[str, float]] = {
     "generalized_pareto": {"shape": 0.2, "scale": 2.0},
 }
 
-# Far from the usual. Those that cluster tightly make the plain sums of logarithms, reciprocals or
-# sines cancel, so the careful pass runs. Whatever is not listed gets data whose mean cancels.
+# Far from the usual. Those that cluster tightly make the plain sums of logarithms or reciprocals
+# cancel, so the careful pass runs. Whatever is not listed gets data whose mean cancels.
 EXTREMES: dict[str, dict[str, float]] = {
     "bernoulli": {"p": 1e-4},
     "binomial": {"trials": 20, "p": 1 - 1e-4},

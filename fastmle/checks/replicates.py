@@ -56,7 +56,8 @@ class Block(NamedTuple):
 
     def fitted(self, estimated: tuple[str, ...]) -> Distribution:
         """Return the refitted distributions, as a column."""
-        law, rows = self.model.law, iter(self.estimates[..., np.newaxis])
+        law: Distribution = self.model.law
+        rows = iter(self.estimates[..., np.newaxis])
         if isinstance(self.model, Batch):
             law = law.map(lambda column: column.repeat(len(self.seen.lower) // len(column), 0))
         pairs = zip(law.family.parameters, law.params, strict=True)
