@@ -104,7 +104,7 @@ cdef void describe(
     operand.kind = kind
     operand.itemsize = itemsize
     operand.swapped = swapped
-    operand.vectors = not swapped and (kind != b"f" or itemsize == 4 or itemsize == 8)
+    operand.vectors = not swapped and itemsize <= 8
     operand.same_along = True
     operand.end = operand.data + itemsize
     for axis in range(source.samples.count):

@@ -4,6 +4,7 @@ cdef enum:
     # How far ahead of a sequential read to ask for memory.
     PREFETCH_BYTES = 8192
     STRIP_PREFETCH_BYTES = 12288  # over all rows of a strip
+    GATHER_AHEAD = 512  # elements
     BUFFER_ROWS = TILE_ROWS + 8
 
 
@@ -63,21 +64,25 @@ cdef inline void read_along(
     const Operand* operand, const char* start, Py_ssize_t stride, Run* run, Rows* in_place
 ) noexcept nogil:
     """Lay `run.count` values of one sample along the lanes, or point `in_place` at them."""
-    cdef Py_ssize_t count = run.count
-    cdef Py_ssize_t done = 0
+    cdef int lane
+    cdef Py_ssize_t rows = run.count // LANES, odd = run.count % LANES
     run.starts[0] = start
-    run.ahead = PREFETCH_BYTES
-    if operand.vectors and stride == operand.itemsize and count >= LANES:
-        done = count - count % LANES
-        run.walk, run.step, run.count = VECTORS, stride * LANES, count // LANES
-        if in_place != NULL and done == count:
-            in_place[0] = Rows(start, run.step, run.ahead)
-            return
+    run.walk, run.step, run.count, run.ahead = VECTORS, stride * LANES, rows, PREFETCH_BYTES
+    if not operand.vectors or stride != operand.itemsize:
+        run.walk, run.ahead = GATHERED, stride * GATHER_AHEAD
+        for lane in range(<int>LANES):
+            run.starts[lane] = start + lane * stride
+    elif in_place != NULL and not odd:
+        in_place[0] = Rows(start, run.step, run.ahead)
+        return
+    if rows:
         convert(operand, run)
-    if done < count:
-        run.starts[0] = start + done * stride
-        run.walk, run.step, run.count, run.out_step = SCALARS, stride, count - done, 1
-        run.out += done
+    if odd:
+        # The spare lanes repeat the last value.
+        for lane in range(<int>LANES):
+            run.starts[lane] = start + (rows * LANES + min(<Py_ssize_t>lane, odd - 1)) * stride
+        run.walk, run.count = GATHERED, 1
+        run.out += rows * LANES
         convert(operand, run)
 
 
@@ -141,7 +146,9 @@ cdef inline void read_across(
     if operand.vectors and stride == operand.itemsize:
         if run.count >= LANES or width <= operand.end - highest:
             run.walk = TRANSPOSED
-            run.ahead = max(spacing * LANES, <Py_ssize_t>PREFETCH_BYTES)
+            run.ahead = max(labs(spacing) * LANES, <Py_ssize_t>PREFETCH_BYTES)
+            if spacing < 0:
+                run.ahead = -run.ahead
             # Memory comes fastest when it is asked for in the order in which it lies.
             run.ahead_by_lane, run.ahead_by_value = spacing, stride
             if spacing == run.count * stride:
@@ -149,11 +156,12 @@ cdef inline void read_across(
             convert(operand, run)
             return
 
-    run.walk, run.out_step = SCALARS, LANES
-    for lane in range(<int>LANES):
-        convert(operand, run)
-        run.starts += 1
-        run.out += 1
+    run.walk = GATHERED
+    if labs(spacing) < labs(stride) <= WIDE_BYTES:
+        run.ahead = stride * (GATHER_AHEAD // LANES)
+    else:
+        run.ahead = spacing * (LANES if labs(spacing) > PREFETCH_BYTES // 64 else 64)
+    convert(operand, run)
 
 
 cdef inline Rows read_inline(
@@ -170,17 +178,9 @@ cdef inline Rows read_inline(
     cdef Py_ssize_t length = window.length
     cdef Py_ssize_t count, done = 0
     cdef Rows* in_place
-    cdef double constant
     if operand.same_along:
         length = 1 if window.lanes else LANES
         rows.step = 0
-    if operand.constant:
-        starts[0] = operand.data
-        run.walk, run.starts, run.count, run.out = SCALARS, starts, 1, &constant
-        run.step = run.out_step = 0
-        convert(operand, &run)
-        buffer[0] = vec(constant)
-        done = length
     while done < length:
         count = length - done
         start = operand.data
@@ -268,8 +268,6 @@ cdef inline void load_tile(
     """Load a window of at most one tile. Along the lanes it is whole rows, or less than one."""
     cdef Py_ssize_t row
     tile.rows = window.length if window.lanes else (window.length + LANES - 1) // LANES
-    if is_padded(window):
-        buffers.values[0] = buffers.weights[0] = buffers.trials[0] = vec(0.0)
     tile.values = read_inline(&source.data, source, window, buffers.values)
     tile.window = window[0]
     tile.repeats = source.weights.data != NULL

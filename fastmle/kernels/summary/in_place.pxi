@@ -39,11 +39,19 @@ cdef inline unsigned met_by(unsigned form) noexcept nogil:
 
 
 cdef inline bint has_loop(const Operand* data, unsigned form) noexcept nogil:
-    if data.kind == b"f":
-        return data.vectors
     if data.kind == b"b":
         return form == PLAIN
-    return data.kind == b"i" and data.vectors and data.itemsize >= 4 and not form & WITH_LOGS
+    if not data.vectors or data.itemsize < 4:
+        return False
+    return data.kind == b"f" or data.kind == b"i" and not form & WITH_LOGS
+
+
+cdef inline bint has_bounds(const Source* source) noexcept nogil:
+    return (
+        source.bounds[PARTNER].data != NULL
+        or source.bounds[LOW].data != NULL
+        or source.bounds[HIGH].data != NULL
+    )
 
 
 cdef void plan_survey(
@@ -58,13 +66,17 @@ cdef void plan_survey(
     surveyor[0] = Surveyor(source, needs, table, form, NULL, False)
     if not form & ~<unsigned>WITH_LOGS:
         surveyor.own = OWN_STATISTICS[needs >> OWN_SHIFT].stream
-    if source.omit_nan or source.masks[0].data != NULL or source.values.count > 1:
+    if source.masks[0].data != NULL or source.values.count > 1:
         return
-    if repeats and not (is_float64(data) and is_float64(&source.weights)):
+    if source.weighted and not is_float64(data):
         return
-    if not repeats and source.trials.data != NULL and source.trials.same_along:
+    if repeats and not is_float64(&source.weights):
+        return
+    if source.omit_nan and (repeats or has_bounds(source)):
+        return
+    if not source.weighted and source.trials.data != NULL and source.trials.same_along:
         met |= FAILURES
-    if not repeats and data.kind == b"f" and surveyor.own != NULL:
+    if not source.weighted and data.kind == b"f" and surveyor.own != NULL:
         met |= PIVOT | ~0u << OWN_SHIFT
     if table != NULL and not form & WITH_TABLE:
         return
@@ -140,18 +152,20 @@ cdef inline int stream_groups(
         groups = <int>min(<Py_ssize_t>groups, evenly_spaced(source, window.first) // LANES)
     stream.transposed = window.lanes and data.sample_strides[source.samples.count - 1] != size
     groups = point_at(data, source, window, stream.transposed, groups, &stream.values)
-    if source.weighted and groups:
+    if source.weights.data != NULL and groups:
         groups = point_at(
             &source.weights, source, window, stream.transposed, groups, &stream.weights
         )
     if not groups:
         return 0
-    stream.groups, stream.seeks_pivot = groups, seeks_pivot
+    stream.groups, stream.seeks_pivot, stream.omits = groups, seeks_pivot, source.omit_nan
     stream.rows = window.length if window.lanes else window.length // LANES
     stream.in_strips = window.lanes and source.length > STRIP_ROWS and is_wide(source)
     stream.form, stream.table = surveyor.form, surveyor.table
     if surveyor.own != NULL:
         surveyor.own(&stream, size == 4, sums)
+    elif source.omit_nan:
+        stream_kept(&stream, sums)
     elif source.weighted:
         stream_repeated(&stream, sums)
     elif data.kind == b"f" and size == 8:

@@ -29,6 +29,7 @@ cdef struct Stream:
     int groups
     Py_ssize_t rows
     bint in_strips
+    bint omits  # for KEPT: there are no weights to read, and the values that count are not NaN
     bint seeks_pivot  # otherwise it is given in the sums
     unsigned form
     const double* table
@@ -82,18 +83,16 @@ cdef inline void take_rows(
     for square in range(width // side):
         if stream.transposed and (not square or square * side < count):
             read_square(kind, &stream.values, first + square * side, side, rows)
-            if form.sums & WEIGHED:
+            if form.sums & REPEATED:
                 read_square(float64, &stream.weights, first + square * side, side, weights)
         for k in range(side):
             if square + k and square * side + k >= count:
                 break
-            if stream.transposed:
-                x = rows[k]
-                weight = weights[k] if form.sums & WEIGHED else weight
-            else:
-                x = next_row(kind, &stream.values)
-                if form.sums & WEIGHED:
-                    weight = next_row(float64, &stream.weights)
+            x = rows[k] if stream.transposed else next_row(kind, &stream.values)
+            if form.sums & KEPT and (stream.transposed or stream.omits):
+                weight = select(x == x, 1.0, 0.0)
+            elif form.sums & WEIGHED:
+                weight = weights[k] if stream.transposed else next_row(float64, &stream.weights)
             take_row(form, x, weight, square + k == 0, pivot, &part)
     add_part(form, &part, sums)
     pivot.sought = pivot.sought and form.sums & WEIGHED and any_of(pivot.missing)
@@ -158,7 +157,7 @@ cdef inline void run_stream(
     # A copy, or the compiler would read each member again after every store.
     cdef Stream stream
     stream.transposed, stream.seeks_pivot = transposed, given.seeks_pivot
-    stream.groups, stream.rows = given.groups, given.rows
+    stream.groups, stream.rows, stream.omits = given.groups, given.rows, given.omits
     while True:
         stop = stream.rows
         stream.values, stream.weights = given.values, given.weights
@@ -179,8 +178,7 @@ cdef inline void run_form(
     const Streamed* kind, unsigned sums, Term term, const Stream* stream, Sums* out
 ) noexcept nogil:
     cdef StreamForm form = StreamForm(sums, term, stream.table)
-    # Weights of 0 and 1 are never read where they lie.
-    if stream.transposed and not sums & KEPT:
+    if stream.transposed:
         run_stream(kind, form, stream, True, out)
     else:
         run_stream(kind, form, stream, False, out)
@@ -248,7 +246,7 @@ cdef inline void stream_tile(
     cdef Stream stream
     stream.values = Lines(tile.values.data, tile.values.step, 0, 0, tile.values.ahead)
     stream.weights = Lines(tile.weights.data, tile.weights.step, 0, 0, tile.weights.ahead)
-    stream.transposed = stream.in_strips = stream.seeks_pivot = False
+    stream.transposed = stream.in_strips = stream.omits = stream.seeks_pivot = False
     stream.groups, stream.rows = 1, tile.rows
     stream.form, stream.table = form, table
     if own != NULL:
