@@ -3,6 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# First, because at the end of a chain of imports NumPy can take half as long again to load.
+import numpy  # noqa: F401
+
 # These two tell the core how to load their families and their adapters.
 from . import distributions as distributions
 from . import interop as interop
