@@ -6,6 +6,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy import special
 from support.cases import CASES, each, each_family, seeded
 from support.checks import allow_fit_warnings, assert_close
 
@@ -284,3 +285,10 @@ def test_a_failed_fit_gives_nan(name, known):
     x = [[1, 2], [-1, 2], [nan, nan]]
     fit = fm.gamma.fit(x, errors="mark", nan_policy="omit", **known)
     assert np.isnan(getattr(fit, name)([0, 0.5])).tolist() == [[0, 0], [1, 1], [1, 1]]
+
+
+@pytest.mark.parametrize("shape", [5e-324, 1e-310, 1e-300])
+def test_a_gamma_of_a_vanishing_shape(shape):
+    x, params = np.array([1e-310, 1e-5, 1, 10]), {"shape": shape, "scale": 1}
+    assert_close(fm.gamma.logsf(x, **params), np.log(shape) + np.log(special.exp1(x)), 1e-14)
+    assert (fm.gamma.ppf([1e-300, 0.1, 0.5, 0.9, 1 - 1e-16], **params) <= 5e-324).all()

@@ -19,7 +19,9 @@ cdef vec gamma_hazard(vec z, vec shape, mask upper, mask active) noexcept nogil:
 
 
 cdef Place gamma_place(vec x, vec shape, vec scale) noexcept nogil:
-    cdef vec end, area, z = x / scale, zero = vec(0.0)
+    cdef vec end, area, z = x / scale, zero = vec(0.0), rate = shape
+    # The upper tail is proportional to a smaller shape, whose products would lose digits.
+    shape = larger(shape, 1e-100)
     cdef mask large = shape > <double>LARGE_SHAPE
     cdef Place at = Place(log_poisson(shape, x, scale), shape, shape - z, zero, z >= shape + 1.0)
     if not all_of(large):
@@ -34,6 +36,7 @@ cdef Place gamma_place(vec x, vec shape, vec scale) noexcept nogil:
         area = area + 1.0 / gamma_hazard(end, shape, every_lane(), lopsided)
         area = area * exp(log_poisson(shape, end, vec(1.0)) - at.log_mass)
         at.hazard, at.upper = select(lopsided, 1.0 / area, at.hazard), at.upper | lopsided
+    at.rate = rate
     return at
 
 
