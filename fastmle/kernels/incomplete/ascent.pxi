@@ -190,6 +190,16 @@ cdef void scout(Ascent* ascent, const Peak* start, mask where, Peak* best) noexc
     best.escaped = (higher & peak.escaped) | (~higher & best.escaped)
 
 
+cdef void scout_again(Ascent* ascent, mask where, Peak* best) noexcept nogil:
+    """Start higher up the normal's ridge: a climb can cross it far out, and be taken as lost."""
+    cdef Peak start
+    cdef vec place = best.point[0] * best.point[1]
+    if any_of(where) and limits_differ(ascent.reader.samples.source):
+        start.point[1] = larger(magnitude(place) * (1.0 / 20.0), 0.1 / ascent.sketch.extent)
+        start.point[0], start.point[2] = place / start.point[1], vec(0.0)
+        scout(ascent, &start, where, best)
+
+
 cdef void ascend(Ascent* ascent, mask where, Fitting* fit, Peak* peak) noexcept nogil:
     """Find the maximum, and mark the samples whose supremum is at a limit."""
     cdef Problem problem = ascent_problem(ascent)
@@ -200,9 +210,9 @@ cdef void ascend(Ascent* ascent, mask where, Fitting* fit, Peak* peak) noexcept 
     if is_truncated(ascent.reader.samples.source):
         ascent.limit = best_limit(ascent, peak.point[1], where)
         scout(ascent, peak, where & ((ascent.limit > -INFINITY) | rugged), peak)
-        if limits_differ(ascent.reader.samples.source):
-            # A climb can also pass so close to the limit that it is taken to end there.
-            rugged = rugged | (where & ~peak.found & (ascent.limit > -INFINITY))
+        if problem.free == 3 and not (ascent.law.steep or ascent.law.straight_below):
+            scout_again(ascent, where & peak.escaped & (ascent.limit > -INFINITY), peak)
+        rugged = rugged & (ascent.census.few | ~peak.found)
         if any_of(rugged):
             search_widely(ascent, rugged, peak)
     scouted = peak[0]

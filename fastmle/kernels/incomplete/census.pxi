@@ -19,6 +19,7 @@ cdef struct Census:
     # Limits that differ can make several local maxima, unless exact values and open ends are all
     # there is. With many observations the lesser ones fade.
     mask rugged
+    mask few
 
 
 cdef inline void set_extremes(Sums* sums, vec low, vec high) noexcept nogil:
@@ -89,9 +90,7 @@ cdef mask take_census(const Reader* reader, mask active, Census* census) noexcep
     census.rugged = no_lane()
     if limits_differ(reader.samples.source):
         census.rugged = (sum_at(&sums, 8) < 2.0) | (sum_at(&sums, 9) > 0.0)
-        census.rugged = census.rugged & (
-            (sum_at(&sums, 7) <= FEW_SPANS) | (census.floor == census.ceiling)
-        )
+    census.few = (sum_at(&sums, 7) <= FEW_SPANS) | (census.floor == census.ceiling)
     if is_truncated(reader.samples.source) or reader.axis == HALF_AXIS:
         scan_evidence(reader, tally_ends, NULL, 0, active, &sums)
     census.highest_lower, census.lowest_upper = sums.high, sums.low
