@@ -40,13 +40,25 @@ def test_no_point_of_the_set_is_more_likely(name):
             np.testing.assert_allclose(summed.params, fit.params, rtol=1e-9)
 
 
-@pytest.mark.parametrize("name", ORDERED)
-def test_with_censoring_and_truncation(name):
-    kind = "right" if fm.families[name].incomplete_kernel else "both"
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [(name, "both") for name in ORDERED]
+    + [(name, "right") for name in ORDERED if fm.families[name].incomplete_kernel],
+)
+def test_with_censoring_and_truncation(name, kind):
     data = designs.draw(name, kind, (2, 20))
     options = data.options if kind == "both" else {}
     fit = fm.families[name].fit(data.x, **options, **around(name))
     check_maximum(name, data, fit, around(name))
+
+
+def test_a_lesser_maximum_inside_the_range_beats_its_ends():
+    x = fm.Censored([-0.28, -1.444, 0.509, 1.181], [5.806, -1.409, 0.823, 2.487])
+    ends = [5.649, -2.297, 0.492, 1.994], [6.916, -1.228, 2.701, 2.234]
+    assert not 0 < fm.logistic.estimate(x, truncated=ends).loc < 1
+    fit = fm.logistic.fit(x, truncated=ends, loc=Between(0, 1))
+    held = fm.logistic.fit(x, truncated=ends, loc=OneOf(np.linspace(0, 1, 101)))
+    assert fit.status == Status.OK and fit.loglik >= held.loglik
 
 
 def test_the_other_parameter_is_fitted_again():

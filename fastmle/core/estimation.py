@@ -206,23 +206,25 @@ def _fit_generally(restriction: Restriction, x: object, options: Options, warns:
     from .general.fitting import GeneralFit
 
     family = restriction.family
-    # Truncation can give a likelihood several peaks, and then the faces of a box prove nothing.
-    if is_incomplete(x, options) and (
-        not family.incomplete_kernel or options.truncated is not None
-    ):
+    if is_incomplete(x, options) and not family.incomplete_kernel:
         return GeneralFit(restriction, x, options).results(warns=warns)
+    samples = as_samples(x, options)
 
     def kernel(known: Mapping[str, Constraint], errors: Errors) -> Results:
         own = options._replace(errors=errors)
         return estimate_from_data(
-            family, x, "mle", known, own, loglik=True, count=True, warns=False
+            family, samples, "mle", known, own, loglik=True, count=True, warns=False
         )
 
     def search(*arguments: Any) -> None:
-        GeneralFit(restriction, x, options).improve(*arguments)
+        GeneralFit(restriction, samples, options).improve(*arguments)
 
-    options.check()
     smooth = family.functions.derivatives is not None and not family.angles
     return fit_by_faces(
-        restriction, kernel, search if smooth else None, options.errors, warns=warns
+        restriction,
+        kernel,
+        search if smooth else None,
+        options.errors,
+        warns=warns,
+        rugged=samples.limits_differ,
     )

@@ -95,7 +95,7 @@ def _cut_to_box(restriction: Restriction, found: Solution) -> Mask:
 
 
 def _best_face(
-    restriction: Restriction, kernel: Kernel, chosen: Mapping[str, float]
+    restriction: Restriction, kernel: Kernel, chosen: Mapping[str, float], rugged: bool
 ) -> tuple[Results, Solution, Mask]:
     """Return the fit without ranges, the best fit in the box, and where that is not yet sure."""
     known = {name: restriction.given[name] for name in restriction.known}
@@ -121,6 +121,8 @@ def _best_face(
             continue
         found = _as_solution(restriction, fit(face))
         lost = open_ & (found.status == Status.NOT_CONVERGED)
+        # What the likelihood tends to on a face without a maximum may beat all the others.
+        lost |= open_ & (found.status == Status.NO_MLE) & (not multimodal)
         fits = open_ & _cut_to_box(restriction, found)
         better = fits & (found.loglik > best.loglik) & ~(inside & found.ties(best, 1e-12))
         # As without ranges, a local maximum inside counts for more than a collapse onto one value.
@@ -131,16 +133,22 @@ def _best_face(
         )
         settled.append((face, fits & (not multimodal)))
         inside, unsure = inside & ~better, unsure | lost
-    return free, best, unsure | (wanted & ~inside & multimodal)
+    return free, best, unsure | (wanted & ~inside & (multimodal or rugged))
 
 
 def fit_by_faces(
-    restriction: Restriction, kernel: Kernel, search: Search | None, errors: Errors, *, warns: bool
+    restriction: Restriction,
+    kernel: Kernel,
+    search: Search | None,
+    errors: Errors,
+    *,
+    warns: bool,
+    rugged: bool = False,
 ) -> Results:
-    """Return the fit within ranges."""
+    """Return the fit within ranges. `rugged` says that the data can give it several peaks."""
     best = None
     for chosen in restriction.combinations():
-        free, found, unsure = _best_face(restriction, kernel, chosen)
+        free, found, unsure = _best_face(restriction, kernel, chosen, rugged)
         if search and unsure.any():
             search(chosen, unsure, found)
         if best is None:

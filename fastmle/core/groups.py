@@ -27,7 +27,12 @@ _SHARED_LENGTH = 1 << 17
 
 
 def as_samples(x: object, options: Options) -> Samples:
-    """Divide the data of a call into samples, by its axes and by its labels if it has any."""
+    """Divide the data of a call into samples, by its axes and by its labels if it has any.
+
+    Samples are returned as they are, so that a call that fits them many times sorts them once.
+    """
+    if isinstance(x, Samples):
+        return x
     if type(x) is Columns:
         return SeparateSamples(x, options)
     samples = Samples(x, options)

@@ -78,7 +78,8 @@ class Grid:
 
 def is_incomplete(x: object, options: Options) -> bool:
     """Say whether data is censored or truncated."""
-    return isinstance(x, Censored) or options.truncated is not None
+    censored = "partner" in x.bounds if isinstance(x, Samples) else isinstance(x, Censored)
+    return censored or options.truncated is not None
 
 
 class Samples:
@@ -129,6 +130,12 @@ class Samples:
             tuple([self.shape[axis] for axis in self.kept]),
             [self.kept.index(axis) for axis in self._between],
         )
+
+    @property
+    def limits_differ(self) -> bool:
+        """Whether the values of a sample can have different truncation ranges."""
+        ends = [end for name, end in self.bounds.items() if name != "partner"]
+        return any(np.broadcast_to(end, self.shape).strides[a] for end in ends for a in self.axes)
 
     def _add_weights(self, weights: object) -> None:
         self.weights, mask = real_array(weights, "weights")

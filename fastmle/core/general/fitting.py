@@ -70,6 +70,8 @@ class GeneralFit:
                 hint = np.where(own.usable, own.params, np.nan)
                 found = _informed(self._objective(start, stop), rows, box, hint)
                 matched = own.ties(found, 1e-11) & ~found.on_ridge
+                if not self.family.terrain.multimodal:
+                    matched |= (own.loglik > found.loglik) & ~found.on_ridge
                 stands = own.usable & ((own.loglik == np.inf) | matched)
                 own.take(~stands, found)
                 put(best, start + rows, own)
