@@ -325,6 +325,39 @@ def test_a_range_of_shapes_that_ends_near_minus_one_has_its_maximum_there(name, 
     np.testing.assert_allclose([*fit.params, fit.loglik], [*held.params, held.loglik], rtol=1e-9)
 
 
+@pytest.mark.parametrize("name", ["gev", "generalized_pareto"])
+@pytest.mark.parametrize("end", [2.5, 2.52])
+def test_censoring_at_the_top_allows_a_maximum_below_minus_one(name, end):
+    family, x = fm.families[name], np.array([0.2, 1.5, 2, 2.3, 2.4, 2.5, end])
+    data = Data(x, np.append(x[:-1], INF), weights=np.array([3, 3, 3, 3, 3, 1, 30]))
+    fit = family.fit(data.x, weights=data.weights)
+    assert fit.status == Status.OK and fit.params.shape < -1
+
+    def loss(point):
+        return -designs.loglik(name, data, dict(zip(family.parameters, point, strict=True)))
+
+    best = optimize.minimize(loss, np.multiply(fit.params, 1.01), method="Nelder-Mead", tol=1e-6)
+    np.testing.assert_allclose([*fit.params, fit.loglik], [*best.x, -best.fun], rtol=1e-4)
+
+
+def test_censoring_at_the_top_lets_an_interval_go_below_minus_one():
+    x = stats.genpareto.ppf(np.arange(1, 21) / 21, 0.1)
+    data = fm.Censored.right(np.minimum(x, 0.6), x > 0.6)
+    fit = fm.generalized_pareto.fit(data)
+    low, _ = fm.generalized_pareto.likelihood(data).interval("shape")
+    assert low < -1 < fit.params.shape
+    drop = fit.loglik - fm.generalized_pareto.fit(data, shape=low).loglik
+    assert 2 * drop == pytest.approx(stats.chi2.ppf(0.95, 1))
+
+
+@pytest.mark.parametrize("offset", [1e6, 1e10])
+def test_a_level_top_is_seen_far_from_zero(offset):
+    data = designs.draw("uniform", "both", (6, 40), seed=3)
+    near, far = (Data(*[a + shift for a in data[:4]], data.weights) for shift in (0, offset))
+    want, got = (fm.uniform.fit(each.x, **each.options).status for each in (near, far))
+    assert Status.NOT_UNIQUE in want and np.array_equal(got, want)
+
+
 def test_a_shape_held_below_minus_one_has_no_bound():
     x = fm.Censored.right([0.2, 0.5, 1, 2.5], [0, 1, 0, 0])
     assert fm.generalized_pareto.fit(x, shape=-1.5).status == Status.NO_MLE

@@ -34,7 +34,12 @@ def solve_pareto(objective: Objective, rows: Index, box: Box, start: Array) -> S
     if possible.any():
         rows, box = rows[possible], part(box, possible)
         kinks = {1: bounds_of(objective, rows, upper=False)}
-        cells = Cells(objective, rows, box, kinks, [POSITIVE, POSITIVE])
+        # Only an interval with an upper end can lose probability as the scale rises.
+        rising = objective.extent.exact[rows] > 0
+        for terms in objective.terms:
+            if not terms.truncation and terms.kind in ("below", "between"):
+                rising &= terms.counts[rows] == 0
+        cells = Cells(objective, rows, box, kinks, [POSITIVE, POSITIVE], rising=rising)
         put(solution, possible, cells.solve(start[:, possible]))
     return solution
 

@@ -16,6 +16,7 @@ from ..core.functions import Array
 from ..core.general.objective import Objective, Surface
 from ..core.general.terms import Index
 from ..core.groups import as_samples
+from ..core.layout import is_incomplete
 from ..core.memory import copy_in_steps, require_memory
 from ..core.options import Options
 from ..core.results import Results
@@ -71,8 +72,16 @@ class FamilyLandscape(Landscape):
                 own = own.restricted(name, given.get(name))
                 cliff = None if place else family.terrain.cliff
                 if cliff and own.domain.low < cliff.edge and cliff.floor < own.domain.high:
-                    own = own.restricted(name, Between(cliff.floor, inf))
+                    own = own.restricted(name, Between(self._floor(cliff.floor), inf))
                 self.free[place] = own
+
+    def _floor(self, usual: float) -> float:
+        """Return the least shape that all samples can be searched at, given their censoring."""
+        if not is_incomplete(self._x, self._options):
+            return usual
+        share, shapes = self._objective.exact_on_top.max(initial=0), self.top.params[0]
+        floor = usual / share if share else -inf
+        return float(np.min(10 * shapes[shapes < floor], initial=floor))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.family, self._x, self._options, self._given)
@@ -134,7 +143,8 @@ class FamilyLandscape(Landscape):
             for place in self.free:
                 out.params[place, some] = results.params[place]
         # Without a maximum above a parameter's floor, the likelihood rises towards that floor.
-        if self.family.terrain.cliff and 0 not in fixed and (lost := np.isnan(out.value)).any():
+        floored = self.family.terrain.cliff and 0 not in fixed and self.free[0].domain.low > -inf
+        if floored and (lost := np.isnan(out.value)).any():
             edge = {other: values[lost] for other, values in held.items()}
             edge[0] = np.full(lost.sum(), self.free[0].domain.low)
             out.params[:, lost], out.value[lost] = self.pinned(edge, rows[lost])

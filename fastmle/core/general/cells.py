@@ -38,10 +38,9 @@ def _walls(kinks: Array, low: Array, high: Array) -> tuple[Array, Index]:
     return np.sort(np.column_stack([low, kinks, high]))[:, : counts.max() + 1], counts
 
 
-def _zoom(attempt: Callable[[Index, Index], Peak], counts: Index, tries: Index) -> Peak:
+def _zoom(attempt: Callable[[Index, Index], Peak], first: Index, last: Index, tries: Index) -> Peak:
     """Try evenly spaced cells, then those around the best, until none is skipped."""
-    first, last, left = np.zeros_like(counts), counts - 1, np.arange(len(counts))
-    best = None
+    best, left = None, np.arange(len(first))
     while len(left):
         span = last[left] - first[left] + 1
         taken = np.where(span <= tries[left] + 1, span, tries[left])
@@ -74,14 +73,17 @@ class Cells:
         slack: Array | float = 0.0,
         *,
         rugged: Mask | bool = False,
+        rising: Mask | bool = False,
     ) -> None:
         """`slack` is how far rounding can have moved each sample's kinks.
 
-        `rugged` says where there can be many peaks even without truncation.
+        `rugged` says where there can be many peaks even without truncation, and `rising` where
+        no cell can beat the last.
         """
         self.objective, self.rows, self.box, self.domains = objective, rows, box, domains
         self.walls = {i: _walls(each, box.low[i], box.high[i]) for i, each in kinks.items()}
         self.slack = np.broadcast_to(slack, rows.shape)
+        self.rising = np.broadcast_to(rising, rows.shape)
         rugged = objective.extent.truncated[rows] | rugged
         self.tries = np.where(rugged, _MANY // len(kinks) ** 3, _FEW)
 
@@ -108,8 +110,13 @@ class Cells:
             inner.low[i, thin] = inner.high[i, thin] = middle[thin]
         surface_at = self.objective.surface_at(self.rows[whose], inner)
         peak = climb(surface_at, start, inner, self.domains)
+        within = peak.point.copy()
         for end, wall in zip(inner, cell, strict=True):
-            np.copyto(peak.point, wall, where=peak.point == end)
+            np.copyto(peak.point, wall, where=within == end)
+        # Far from 0, even the step to the next float is more than rounding.
+        if (far := (abs(peak.point - within) > 1e-15 * peak.units).any(axis=0)).any():
+            value = self.objective.evaluate(peak.point[:, far], self.rows[whose[far]], ()).value
+            peak.value[far] = np.fmax(peak.value[far], np.where(value < np.inf, value, np.nan))
         return peak
 
     def _search(self, whose: Index, box: Box, start: Array, kinked: Sequence[int]) -> Peak:
@@ -122,7 +129,8 @@ class Cells:
             cell.low[i], cell.high[i] = walls[own, cells], walls[own, cells + 1]
             return self._search(own, cell, start[:, owners], kinked[1:])
 
-        return _zoom(attempt, counts[whose], self.tries[whose])
+        last = counts[whose] - 1
+        return _zoom(attempt, np.where(self.rising[whose], last, 0), last, self.tries[whose])
 
     def _level_until(self, peak: Peak, i: int, side: int) -> Array:
         """Return how far to one side a parameter can go, wall by wall, at no loss."""

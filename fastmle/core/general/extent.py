@@ -54,6 +54,18 @@ def extent_of(all_terms: Sequence[Terms], count: int) -> Extent:
     return Extent(least, greatest, inner, most_lower, least_upper, exact, truncated)
 
 
+def exact_share_of_top(all_terms: Sequence[Terms], extent: Extent) -> Array:
+    """Return how much of the weight on each sample's greatest bound is not censored above it."""
+    weights = {"exact": np.zeros_like(extent.greatest), "above": np.zeros_like(extent.greatest)}
+    for terms in all_terms:
+        if terms.kind in weights and not terms.truncation:
+            on_top = terms.bounds[0] == np.repeat(extent.greatest, terms.counts)
+            own = on_top * (1.0 if terms.weights is None else terms.weights)
+            _pool(np.add, weights[terms.kind], terms, own)
+    exact, above = weights.values()
+    return np.divide(exact, exact + above, out=np.ones_like(exact), where=above > 0)
+
+
 def thresholds_of(all_terms: Sequence[Terms], count: int, support: Domain) -> Array:
     """Return the three least values at which each sample's likelihood reads the cdf, or inf.
 

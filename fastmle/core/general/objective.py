@@ -16,7 +16,7 @@ from ..layout import Samples
 from ..memory import require_memory
 from ..observations import Observations
 from ..threads import spread
-from .extent import Extent, extent_of, thresholds_of
+from .extent import Extent, exact_share_of_top, extent_of, thresholds_of
 from .pointwise import Formulas
 from .solution import Box
 from .terms import Index, Kind, Piece, Store, Terms, runs, split
@@ -115,6 +115,10 @@ class Objective:
     @cached_property
     def thresholds(self) -> Array:
         return thresholds_of(self._stretches(), self.count, self.family.support)
+
+    @cached_property
+    def exact_on_top(self) -> Array:
+        return exact_share_of_top(self.terms, self.extent)
 
     def under(self, family: "FamilyRecord[Any]", functions: Functions | None = None) -> "Objective":
         """Return the same data's objective under another family of the same support."""
@@ -226,7 +230,9 @@ class Objective:
             sums, firsts = np.zeros((2 + k + k * k, len(lengths))), np.cumsum(lengths) - lengths
             for place, entry in entries.items():
                 weighted = entry if weights is None else entry * weights
-                sums[place] = np.add.reduceat(np.broadcast_to(weighted, at.shape), firsts)
+                if np.shape(weighted) != at.shape:
+                    weighted = np.broadcast_to(weighted, at.shape)
+                sums[place] = np.add.reduceat(weighted, firsts)
             return sums
 
         def task(start: int, stop: int) -> None:

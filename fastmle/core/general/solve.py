@@ -137,9 +137,9 @@ def _climb_from(objective: Objective, rows: Index, box: Box, starts: Sequence[Ar
         family.terrain.resume(objective, rows, box, peak)
     if cliff := family.terrain.cliff:
         # Towards the floor, the way narrows to nothing along the end of the support.
-        value, free = peak.point[0], ~box.pinned[0]
+        value, free = peak.point[0] * objective.exact_on_top[rows], ~box.pinned[0]
         stuck = (peak.outcome == Outcome.STALLED) & (value < cliff.floor + 0.1)
-        on_floor = (peak.outcome == Outcome.FOUND) & (value <= cliff.floor)
+        on_floor = (peak.outcome == Outcome.FOUND) & (value <= cliff.floor * (1 - 1e-15))
         peak.outcome[(stuck | on_floor) & free | stuck & (value < cliff.edge)] = Outcome.RUNAWAY
     return part(peak, highest(peak, owners, local=family.terrain.multimodal))
 
@@ -148,7 +148,8 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
     names, terrain = objective.family.parameters, objective.family.terrain
     fenced, reaches_limit = box.copy(), _reaches_limit(objective, box)
     if terrain.cliff:
-        floor = terrain.cliff.floor
+        # Values censored at the top keep the support from ending there, and so move the cliff.
+        floor = terrain.cliff.floor / objective.exact_on_top[rows]
         fenced.low[0] = np.where(floor < box.high[0], np.maximum(floor, box.low[0]), box.low[0])
     for name, fence in terrain.beyond.fence.items() if terrain.beyond else ():
         i = names.index(name)

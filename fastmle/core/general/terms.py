@@ -15,6 +15,9 @@ from ..observations import Observations
 Index: TypeAlias = NDArray[np.intp]
 Kind: TypeAlias = Literal["exact", "below", "above", "between"]
 
+# In shorter rows, only neighbours are compared.
+_SORTED_WIDTH = 16
+
 
 def runs(starts: Index, lengths: Index) -> Index:
     """Return the ranges of these starts and lengths, one after another."""
@@ -59,6 +62,10 @@ class Terms(NamedTuple):
     def pieces(self, rows: Index) -> Iterator[Piece]:
         """Divide the terms of these samples. Where a run is cut depends on its sample alone."""
         counts = self.counts[rows]
+        if 0 < counts.sum() <= CHUNK:
+            points = np.flatnonzero(counts)
+            yield Piece(points, self.offsets[rows[points]], counts[points])
+            return
         cuts = -(-counts // CHUNK)
         points = np.repeat(np.arange(len(rows)), cuts)
         skipped = CHUNK * runs(np.zeros_like(cuts), cuts)
@@ -79,8 +86,12 @@ class Part(NamedTuple):
 
 
 def _part(where: Any, bounds: Sequence[Array], seen: Observations, per_value: bool) -> Part:
-    """Gather the terms `where`, with equal neighbours as one: censoring often repeats a bound."""
-    owners = np.repeat(np.arange(len(where)), where.sum(axis=1))
+    """Gather the terms `where`, with equal ones as one: counts, bins and limits all repeat."""
+    counts, width = where.sum(axis=1), where.shape[1]
+    owners = np.repeat(np.arange(len(where)), counts)
+    if width >= _SORTED_WIDTH:
+        order = np.argsort(np.where(where, bounds[0], np.inf), axis=1)
+        where = owners, order[np.arange(width) < counts[:, None]]
     keys = [column[where] for column in (*bounds, *[seen.trials] * per_value)]
     weights = seen.weights[where]
     fresh = np.ones(len(owners), bool)
