@@ -84,6 +84,33 @@ def test_many_labels_on_threads(kind):
     assert np.array_equal(fit.n, np.bincount(codes))
 
 
+@pytest.mark.parametrize("dtype", ["S3", "S9", "U1", "U5", "U7", "U30"])
+def test_many_texts_of_any_width_sort_as_numpy_does(dtype):
+    rng, unit = seeded("texts"), np.dtype("u1" if "S" in dtype else "u4")
+    width = np.dtype(dtype).itemsize // unit.itemsize
+    letters = rng.integers(256 if "S" in dtype else 50_000, size=(3000, width)).astype(unit)
+    letters[::2, : width // 2 + 1] = 65  # a common start
+    letters[::3, width // 2 + 1 :] = 0  # and a shorter text
+    labels = np.unique(letters.view(dtype))
+    codes = rng.permutation(3 * len(labels)) % len(labels)
+    fit = fm.poisson.fit(codes, by=labels[codes])
+    assert np.array_equal(fit.groups, labels)
+    assert np.array_equal(fit.params.rate, np.arange(len(labels)))
+
+
+@pytest.mark.parametrize("kind", ["nearly unique", "unique and sparse", "sparse", "signed zeros"])
+def test_each_part_keeps_the_order_within_a_group(kind):
+    rng, n = seeded("parts"), 540_000
+    by = rng.choice([-0.0, 0.0, 1.5], n) if kind == "signed zeros" else rng.integers(n, size=n)
+    by, x = by // 20 if kind == "sparse" else by, rng.normal(size=n)
+    by = by << 20 if "sparse" in kind else by
+    order = np.argsort(by, kind="stable")
+    found = fm.stats.mean(x, by=by, workers=4)
+    assert np.array_equal(found, fm.stats.mean(x[order], by=by[order], workers=1))
+    codes = np.unique(by, return_inverse=True)[1]
+    assert_close(found, np.bincount(codes, x) / np.bincount(codes), 1e-11, 1)
+
+
 def test_equal_labels_are_one_group_whatever_their_bytes():
     assert fm.stats.mean([1, 2, 6], by=[-0.0, 1, 0.0]).tolist() == [3.5, 2]
     assert fm.stats.mean([1, 2, 6], by=objects(1, 2, 1.0)).tolist() == [3.5, 2]

@@ -1,6 +1,7 @@
 """Medians, quantiles, order statistics and L-moments, on every path through the selection."""
 
 from fractions import Fraction
+from functools import partial
 from math import comb
 
 import numpy as np
@@ -16,7 +17,7 @@ METHODS = [
     *("lower", "higher", "midpoint", "nearest"),
 ]
 # The network, the partition of a copied group, and the brackets of a long sample.
-SHAPES = [(19, 7), (11, 100), (1, 100), (9, 257), (3, 5003), (2, 70_001), (1, 300_000)]
+SHAPES = [(19, 7), (11, 100), (1, 100), (9, 257), (9, 600), (3, 5003), (2, 70_001), (1, 300_000)]
 PATTERNS = {
     "random": lambda x: x,
     "sorted": lambda x: np.sort(x),
@@ -41,6 +42,30 @@ def test_every_rank_of_every_short_length():
         for k in {0, n // 3, n - 1, 7 * n // 9}:
             assert_array_equal(order_statistics(x, k, axis=1), np.sort(x)[:, k])
         assert_array_equal(median(x, axis=1), np.median(x, -1))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i4"])
+def test_each_single_rank_from_sorted_halves(dtype):
+    for n in (17, 18, 33, 64, 101, 257, 512):
+        # The last sample has integers that float32 would round.
+        x = (normal((17, n), n) * np.r_[[100] * 16, 2**27][:, None]).astype(dtype)
+        found = [order_statistics(x, k, axis=1) for k in range(n)]
+        assert_array_equal(found, np.sort(x).T)
+        hidden = np.arange(n) % 3 == np.arange(17)[:, None] % 2 * (n % 3 == 0)
+        kept = x[~hidden].reshape(17, -1).astype(float)
+        assert_array_equal(median(np.ma.array(x, mask=hidden)), np.median(kept, -1))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i2", ">i8", "?"])
+@pytest.mark.parametrize("n", [1, 10, 1000])
+def test_one_plain_sample_agrees_with_a_batch(dtype, n):
+    x = (normal(2 * n) * 100).clip(0).astype(dtype)[::2]
+    for call in (median, partial(quantile, q=0.3), partial(order_statistics, kth=-1)):
+        assert_array_equal(call(x), call(x[np.newaxis])[0], strict=True)
+    with pytest.raises(ValueError, match="out of bounds"):
+        order_statistics(x, n)
+    with pytest.raises(fm.DataError, match="NaN"):
+        median(np.append(x, np.nan))
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -140,6 +165,19 @@ def test_large_integers_are_exact(dtype):
     masked = np.ma.array(x[2, :3], mask=[[0, 1, 0], [0, 0, 0], [1, 1, 1]])
     found = order_statistics(masked, -1)
     assert found.tolist() == [int(x[2, 0, ::2].max()), int(x[2, 1].max()), None]
+
+
+@pytest.mark.parametrize("dtype", ["i8", "u8", ">i8"])
+@pytest.mark.parametrize("stray", [2**60, 0, 3, 2**63 - 1, -1, -(2**63), -(2**62)])
+@pytest.mark.parametrize("n", [7, 70_000])
+def test_times_in_nanoseconds_are_exact(dtype, stray, n):
+    x = 1_700_000_000 * 10**9 + np.random.default_rng(0).integers(0, 10**4, (2, n))
+    x[1, 3] = stray
+    x, kth = x.astype(dtype), [[0, n // 2], [1, -1]]
+    found = order_statistics(x, kth, nan_policy="omit")
+    assert_array_equal(found, np.sort(x).T[kth].astype(found.dtype), strict=True)
+    grouped = order_statistics(x[1], 1, by=np.arange(n) > 0)
+    assert grouped.tolist() == [None, int(np.sort(x[1, 1:])[1])]
 
 
 def test_extreme_values_do_not_overflow():

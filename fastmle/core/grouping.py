@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from ..kernels import engine
 from .arrays import freeze
-from .labels import Tally, is_missing, sort_order, tally_labels
+from .labels import is_missing, sort_order
 from .options import Options
 from .status import DataError
+from .tally import Tally, new_table, tally_labels
 
 
 class Groups:
@@ -20,15 +21,17 @@ class Groups:
 
     def __init__(self, shape: tuple[int, ...], options: Options) -> None:
         tally, mask = tally_labels(options.by, shape, options.workers)
-        totals = tally.counts.sum(0)
-        seen = np.flatnonzero(totals[:-1])
-        missing = is_missing(tally.labels[seen])
-        slots, left_out = seen[~missing], np.append(seen[missing], len(tally.labels))
+        totals = tally.totals
+        present, missing = totals[:-1] > 0, is_missing(tally.labels)
+        slots = np.flatnonzero(present & ~missing)
+        left_out = np.append(np.flatnonzero(present & missing), len(tally.labels))
         if options.nan_policy == "raise" and totals[left_out].any():
             _check_masked(tally, left_out, mask, shape)
         self.by, self.shape, self.tally = options.by, shape, tally
-        self.slots = slots[sort_order(tally.labels[slots])]
-        self.labels = tally.labels[self.slots]
+        self.slots, self.labels = slots, tally.labels[slots]
+        if self.labels.dtype.kind not in "iuf" or (self.labels[1:] < self.labels[:-1]).any():
+            order = sort_order(self.labels)
+            self.slots, self.labels = slots[order], self.labels[order]
         freeze(self.labels)
         sizes = totals[self.slots]
         # NumPy sorts narrow integers in linear time.
@@ -38,11 +41,12 @@ class Groups:
         self.ranks[self.by_rank] = np.arange(len(sizes))
         self.sizes = sizes[self.by_rank]
 
-        order = np.concatenate([self.slots[self.by_rank], left_out])
-        starts = totals[order].cumsum() - totals[order]
-        self.starts = starts[: len(sizes)]
+        sizes = np.concatenate([self.sizes, totals[left_out]])
+        starts = sizes.cumsum() - sizes
+        self.starts = starts[: len(slots)]
         self._slot_starts = np.zeros_like(totals)
-        self._slot_starts[order] = starts
+        self._slot_starts[self.slots] = self.starts[self.ranks]
+        self._slot_starts[left_out] = starts[len(slots) :]
 
     @classmethod
     def of(cls, shape: tuple[int, ...], options: Options) -> "Groups":
@@ -54,16 +58,17 @@ class Groups:
 
     def sort(self, data: engine.Data, out: NDArray[Any]) -> None:
         """Copy each sample to a row of `out`, group after group, and last what has no label."""
-        tally = self.tally
-        cursors = tally.new_tables()
-        cursors[0] = self._slot_starts
-        for part in range(1, len(cursors)):
-            np.add(cursors[part - 1], tally.counts[part - 1], out=cursors[part])
+        tally, starts = self.tally, self._slot_starts.copy()
+        sorter, cursors = engine.Sorter(tally.codes, tally.low), []
+        for counts, slots in tally.shares:
+            cursors.append(new_table(len(counts)))
+            cursors[-1][:] = starts[slots]
+            starts[slots] = cursors[-1] + counts
 
-        def move(part: int, start: int, stop: int) -> None:
-            tally.sorter.move(start, stop, cursors[part], data, out)
+        def move(part: int, positions: slice) -> None:
+            sorter.move(positions.start, positions.stop, cursors[part], data, out)
 
-        tally.parts.run(move, len(out))
+        tally.parts.map(move, len(out))
 
     def stretches(self) -> NDArray[np.intp]:
         """Return (first rank, groups, size, start) for each run of equally large groups."""
@@ -76,7 +81,7 @@ def _check_masked(
     tally: Tally, slots: NDArray[np.intp], mask: NDArray[np.bool_] | None, shape: tuple[int, ...]
 ) -> None:
     """Raise if a position in one of the slots for missing labels is not masked."""
-    missing = np.isin(tally.slots(), slots.astype(np.uint64))
+    missing = np.isin(tally.slots(), slots)
     if mask is not None:
         missing &= ~mask
     if missing.any():

@@ -82,7 +82,7 @@ def measure(
             read_lanes(&x[row, 0], n, lanes, n, below)
             read_lanes(&first[row], 1, lanes, 1, &a)
             read_lanes(&last[row], 1, lanes, 1, &b)
-            sort_rows(Sortable(&below[0], NULL), n, Ranks(0, n))
+            sort_rows(Sortable(&below[0], NULL), n)
             tails(below, above, n, a, b)
             # A NaN would be lost in a maximum or a logarithm.
             check = vec(0.0)

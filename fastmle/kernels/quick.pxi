@@ -47,18 +47,25 @@ cdef inline bint give_known(
     return True
 
 
+cdef inline bint start_short_sample(Source* source, object x) noexcept:
+    """Start a source, if x is one short sample in a plain array."""
+    if not cnp.PyArray_CheckExact(x) or cnp.PyArray_NDIM(x) != 1 or cnp.PyArray_ISCOMPLEX(x):
+        return False
+    if not cnp.PyArray_ISNUMBER(x) or not 0 < cnp.PyArray_DIM(x, 0) <= QUICK_LENGTH:
+        return False
+    start_matrix(source, 1, cnp.PyArray_DIM(x, 0), 0, cnp.PyArray_STRIDE(x, 0))
+    describe_array(&source.data, source, x)
+    return True
+
+
 cdef object fit_quickly(Plan plan, object x, dict known):
     cdef int k
     cdef Source source
     cdef Fitting fit
     cdef vec n
     cdef double[MAX_PARAMETERS] given
-    if not cnp.PyArray_CheckExact(x) or cnp.PyArray_NDIM(x) != 1 or cnp.PyArray_ISCOMPLEX(x):
+    if not start_short_sample(&source, x):
         return None
-    if not cnp.PyArray_ISNUMBER(x) or not 0 < cnp.PyArray_DIM(x, 0) <= QUICK_LENGTH:
-        return None
-    start_matrix(&source, 1, cnp.PyArray_DIM(x, 0), 0, cnp.PyArray_STRIDE(x, 0))
-    describe_array(&source.data, &source, x)
     for k in range(plan.recipe.parameters):
         if is_free(&plan.recipe.request, k):
             continue

@@ -191,6 +191,19 @@ FASTMLE_INLINE void store_bytes(int8_t *to, vec x) {
     std::memcpy(to, &bytes, sizeof bytes);
 }
 
+// A vector's bits as twice as many floats, for sorting.
+FASTMLE_INLINE xsimd::batch<float> as_floats(vec x) { return xsimd::bitwise_cast<float>(x); }
+FASTMLE_INLINE vec smaller_floats(vec a, vec b) {
+    return xsimd::bitwise_cast<double>(xsimd::min(as_floats(a), as_floats(b)));
+}
+FASTMLE_INLINE vec larger_floats(vec a, vec b) {
+    return xsimd::bitwise_cast<double>(xsimd::max(as_floats(a), as_floats(b)));
+}
+FASTMLE_INLINE void store_floats(void *to, vec x) {
+    auto narrow = __builtin_convertvector(to_native(x), native<float>::type);
+    std::memcpy(to, &narrow, sizeof narrow);
+}
+
 FASTMLE_INLINE int count_lanes(unsigned bits) {
     return LANES == 2 ? bits - (bits >> 1) : __builtin_popcount(bits);
 }

@@ -3,6 +3,7 @@
 The data is never reordered. Infinite values count as the smallest and the largest.
 """
 
+from copy import copy
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -23,6 +24,8 @@ from .sums import DataOptions, Extremes, read_options
 # The other methods interpolate by the count, so they would depend on the unit of the weights.
 _WEIGHTED_METHODS = ("inverted_cdf", "averaged_inverted_cdf")
 _HALF = np.array(0.5)
+_Exact = tuple[NDArray[Any], NDArray[np.bool_]]
+"""Integer results, and where there is none."""
 
 
 class _AnyButNan(Model[Any]):
@@ -75,6 +78,8 @@ def check_ranks(ranks: NDArray[Any], n: int) -> None:
 @takes_containers(joins=True)
 def median(x: ArrayLike, **options: Unpack[DataOptions]) -> Floats:
     """Return the median of each sample: the middle of the values that halve its weight."""
+    if not options and (found := engine.select_quickly(x, engine.MEDIAN_RULE, 0.5)) is not None:
+        return found
     return select_weighted(x, read_options(options), engine.MEDIAN_RULE, _HALF)
 
 
@@ -96,10 +101,15 @@ def quantile(
             f"the method {method!r} does not take weights; use method='inverted_cdf' or "
             "'averaged_inverted_cdf'"
         )
+    rule = engine.QUANTILE_RULES[method]
+    if not options and isinstance(q, float) and 0 <= q <= 1:
+        found = engine.select_quickly(x, rule, q)
+        if found is not None:
+            return found
     levels = float_array(q, "q")
     if (outside := levels[~((levels >= 0) & (levels <= 1))]).size:
         raise ValueError(f"q must be in [0, 1], not {show(outside[0])}")
-    return select_weighted(x, read_options(options), engine.QUANTILE_RULES[method], levels)
+    return select_weighted(x, read_options(options), rule, levels)
 
 
 @takes_containers(joins=True)
@@ -112,22 +122,47 @@ def order_statistics(x: ArrayLike, kth: ArrayLike, **options: Unpack[RankOptions
     """
     if "weights" in options:
         raise TypeError("order_statistics takes no weights; quantile and median do")
+    if not options and type(kth) is int and abs(kth) < 2**53:
+        quick = engine.select_quickly(x, engine.RANK_RULE, kth)
+        if quick is not None and (dtype := np.asarray(x).dtype).kind == "f":
+            return quick
+        if quick is not None and abs(quick) < 2.0**53:
+            return dtype.type(quick)
     samples = as_samples(x, read_options(options))
     ranks, n = np.asarray(kth), samples.length
     check_ranks(ranks, n)
-    found = _select(samples, engine.RANK_RULE, ranks)
     if samples.values.dtype.kind == "f":
-        return unwrap(found)
+        return unwrap(_select(samples, engine.RANK_RULE, ranks))
+    exact, missing = _select_by_bits(samples, ranks) or _select_integers(samples, ranks)
+    may_lack = samples.masks or not n or samples.groups is not None
+    return unwrap(np.ma.array(exact, mask=missing) if may_lack else exact)
 
+
+def _select_by_bits(samples: Samples, ranks: NDArray[Any]) -> _Exact | None:
+    """Large positive integers, such as times, sort as the floats that have their bits do."""
+    values = samples.values
+    if not (isinstance(values, np.ndarray) and values.size and values.flat[0].item() >= 2**53):
+        return None
+    floats = copy(samples)
+    floats.values = values.view(f"{values.dtype.byteorder}f8")
+    floats.options = samples.options._replace(errors="mark", nan_policy="raise")
+    found = _select(floats, engine.RANK_RULE, np.append(ranks, 0))
+    if not (found[-1] >= np.finfo(np.float64).smallest_normal).all():
+        return None
+    found = found[:-1].reshape(ranks.shape + found.shape[1:])
+    missing = np.isnan(found)
+    return np.where(missing, 0.0, found).view(values.dtype.newbyteorder("=")), missing
+
+
+def _select_integers(samples: Samples, ranks: NDArray[Any]) -> _Exact:
+    found = _select(samples, engine.RANK_RULE, ranks)
     missing, rounded = np.isnan(found), abs(found) >= 2.0**53
     exact = np.where(missing | rounded, 0, found).astype(samples.values.dtype.newbyteorder("="))
     if rounded.any():
         flat = (ranks.size, samples.grid.count)
         exact = exact.reshape(flat)
         _repair(samples, ranks.ravel().astype(np.intp), exact, rounded.reshape(flat))
-        exact = exact.reshape(found.shape)
-    may_lack = samples.masks or not n or samples.groups is not None
-    return unwrap(np.ma.array(exact, mask=missing) if may_lack else exact)
+    return exact.reshape(found.shape), missing
 
 
 def _repair(

@@ -114,16 +114,16 @@ cdef class Sorter:
     cdef Py_ssize_t length
     cdef int width
     cdef uint64_t low
-    cdef uint64_t span
 
-    def __init__(self, cnp.ndarray codes, low, span):
+    def __init__(self, cnp.ndarray codes, low):
         self.array, self.length = codes, len(codes)
         self.codes = <const char*>cnp.PyArray_DATA(codes)
         self.width = cnp.PyArray_ITEMSIZE(codes)
-        self.low, self.span = low % 2**64, span
+        self.low = low % 2**64
 
     cdef Slots slots_in(self, cnp.ndarray table) noexcept:
-        return Slots(self.low, self.span, <Py_ssize_t*>cnp.PyArray_DATA(table), self.length - 1)
+        cdef Py_ssize_t* entries = <Py_ssize_t*>cnp.PyArray_DATA(table)
+        return Slots(self.low, cnp.PyArray_SIZE(table) - 1, entries, self.length - 1)
 
     cdef void follow(self, Py_ssize_t start, Slots slots, Move move) noexcept nogil:
         if self.width == 8:

@@ -7,13 +7,6 @@ cdef enum:
     GROUP_LENGTH = 65536
 
 
-cdef struct Bracket:
-    # Only values strictly between the ends are copied. The others are weighed.
-    double low
-    double high
-    double[4] weights  # of the values below low, up to low, below high and up to high
-
-
 cdef inline bint has_repeats(const Source* source) noexcept nogil:
     return source.weights.data != NULL
 
@@ -21,36 +14,17 @@ cdef inline bint has_repeats(const Source* source) noexcept nogil:
 cdef void read_tile(
     const Source* source, const Window* window, vec weight_unit, Buffers* buffers, Tile* tile
 ) noexcept nogil:
-    # One copy of the loader serves all of this file.
+    # One copy of the loader serves all of selection.
     load_tile(source, window, weight_unit, buffers, tile)
 
 
-cdef Sortable sort_group(
-    const Samples* samples, Ranks needed, Buffers* sorted_rows
+cdef inline Py_ssize_t read_next_tile(
+    const Samples* samples, int lane, Py_ssize_t start, Py_ssize_t stop, Buffers* room, Tile* tile
 ) noexcept nogil:
-    """Sort samples that fit a tile. Values that do not count come last, as inf of weight 0."""
-    cdef Py_ssize_t row
-    cdef Tile tile
-    cdef vec weight
-    cdef const Source* source = samples.source
-    cdef Window window = Window(samples.first, lanes_at(source, samples.first), 0, source.length)
-    cdef Sortable rows = Sortable(&sorted_rows.values[0], NULL)
-    if samples.tile == NULL:
-        read_tile(source, &window, samples.weight_unit, sorted_rows, &tile)
-    else:
-        tile = samples.tile[0]
-    if tile.repeats:
-        rows.weights = sorted_rows.weights
-    if tile.weighted:
-        for row in range(tile.rows):
-            weight = row_of(tile.weights, row)
-            rows.values[row] = select(weight == 0.0, INFINITY, row_of(tile.values, row))
-            sorted_rows.weights[row] = weight
-    else:
-        for row in range(tile.rows):
-            rows.values[row] = row_of(tile.values, row)
-    sort_rows(rows, tile.rows, needed)
-    return rows
+    """Lay the first values of a range of one sample along the lanes, and return their number."""
+    cdef Window window = Window(samples.first + lane, 0, start, length_along(stop - start))
+    read_tile(samples.source, &window, vec(samples.weight_unit.get(lane)), room, tile)
+    return window.length
 
 
 cdef inline void append(Part* part, vec x, vec weight, mask kept) noexcept nogil:
@@ -76,49 +50,15 @@ cdef Part append_tile(Part part, const Tile* tile) noexcept nogil:
     return part
 
 
-cdef inline Part sift_rows(Part part, Tile tile, bint weighted, Bracket* bracket) noexcept nogil:
-    cdef int k
-    cdef Py_ssize_t row
-    cdef vec x, weight = vec(1.0)
-    cdef vec low = vec(bracket.low), high = vec(bracket.high)
-    cdef vec[4] totals
-    cdef mask inside
-    for k in range(4):
-        totals[k] = vec(0.0)
-    for row in range(tile.rows):
-        x = stream_row(tile.values, row)
-        inside = (x > low) & (x < high)
-        if weighted:
-            weight = stream_row(tile.weights, row)
-            inside = inside & (weight > 0.0)
-        totals[0] = totals[0] + select(x < low, weight, 0.0)
-        totals[1] = totals[1] + select(x <= low, weight, 0.0)
-        totals[2] = totals[2] + select(x < high, weight, 0.0)
-        totals[3] = totals[3] + select(x <= high, weight, 0.0)
-        append(&part, x, weight, inside)
-    for k in range(4):
-        bracket.weights[k] += lane_sum(totals[k])
-    return part
-
-
 cdef Part append_range(
-    Part part, const Samples* samples, int lane, Py_ssize_t start, Py_ssize_t stop, Bracket* bracket
+    Part part, const Samples* samples, int lane, Py_ssize_t start, Py_ssize_t stop
 ) noexcept nogil:
-    """Append some values of one sample, or just those inside a bracket."""
+    """Append some values of one sample."""
     cdef Buffers buffers
     cdef Tile tile
-    cdef Window window = Window(samples.first + lane, 0, start, 0)
-    cdef vec weight_unit = vec(samples.weight_unit.get(lane))
-    while window.start < stop:
-        window.length = length_along(stop - window.start)
-        read_tile(samples.source, &window, weight_unit, &buffers, &tile)
-        if bracket == NULL:
-            part = append_tile(part, &tile)
-        elif tile.weighted:
-            part = sift_rows(part, tile, True, bracket)
-        else:
-            part = sift_rows(part, tile, False, bracket)
-        window.start += window.length
+    while start < stop:
+        start += read_next_tile(samples, lane, start, stop, &buffers, &tile)
+        part = append_tile(part, &tile)
     return part
 
 
@@ -190,64 +130,48 @@ cdef bint gather_group(const Samples* samples, mask wanted, Part* parts) noexcep
         if not lane_bits(wanted) >> lane & 1:
             parts[lane].count = 0
         elif source.along:
-            parts[lane] = append_range(parts[lane], samples, lane, 0, source.length, NULL)
+            parts[lane] = append_range(parts[lane], samples, lane, 0, source.length)
     return True
 
 
-cdef struct Harvest:
-    Part part
-    Bracket bracket
+cdef void extend(Part* part, Part more) noexcept nogil:
+    """Append values, which may lie further on in the part's own memory."""
+    if more.count and more.values != part.values + part.count:
+        memmove(part.values + part.count, more.values, more.count * 8)
+        if part.weights != NULL:
+            memmove(part.weights + part.count, more.weights, more.count * 8)
+    part.count += more.count
+
+
+cdef inline Py_ssize_t blocks_along(const Source* source) noexcept nogil:
+    return (source.length - 1) // BLOCK_ALONG + 1
 
 
 cdef struct Gathering:
     const Samples* samples
     int lane
-    bint sifted
-    Harvest* blocks
+    Part* blocks
 
 
 cdef void gather_block(void* context, Py_ssize_t block) noexcept nogil:
     cdef Gathering* job = <Gathering*>context
-    cdef Harvest* own = &job.blocks[block]
     cdef Py_ssize_t start = block * BLOCK_ALONG
     cdef Py_ssize_t stop = min(start + BLOCK_ALONG, job.samples.source.length)
-    own.part = append_range(
-        own.part, job.samples, job.lane, start, stop, &own.bracket if job.sifted else NULL
-    )
+    job.blocks[block] = append_range(job.blocks[block], job.samples, job.lane, start, stop)
 
 
-cdef bint gather_long(
-    const Samples* samples, int lane, Bracket* bracket, Part* part
-) noexcept nogil:
+cdef bint gather_long(const Samples* samples, int lane, Part* part) noexcept nogil:
     """Fill a part that has room for the whole sample, on threads. Return False if interrupted."""
     # A block writes only within its own place, so the order does not depend on the threads.
-    cdef int k
-    cdef Py_ssize_t block, blocks = (samples.source.length - 1) // BLOCK_ALONG + 1
-    cdef Part piece
-    cdef long double[4] weights = [0, 0, 0, 0]
-    cdef Gathering job = Gathering(samples, lane, bracket != NULL, NULL)
-    job.blocks = <Harvest*>allocate(blocks * sizeof(Harvest))
+    cdef Py_ssize_t block, blocks = blocks_along(samples.source)
+    cdef Gathering job = Gathering(samples, lane, <Part*>allocate(blocks * sizeof(Part)))
     if job.blocks == NULL:
         return False
-    memset(job.blocks, 0, blocks * sizeof(Harvest))
     for block in range(blocks):
-        job.blocks[block].part = part_from(part[0], block * BLOCK_ALONG)
-        if job.sifted:
-            job.blocks[block].bracket.low = bracket.low
-            job.blocks[block].bracket.high = bracket.high
+        job.blocks[block] = part_from(part[0], block * BLOCK_ALONG)
     cdef bint finished = share_work(samples.source, gather_block, &job, blocks)
     part.count = 0
     for block in range(blocks):
-        piece = job.blocks[block].part
-        if piece.values != part.values + part.count:
-            memmove(part.values + part.count, piece.values, piece.count * 8)
-            if part.weights != NULL:
-                memmove(part.weights + part.count, piece.weights, piece.count * 8)
-        part.count += piece.count
-        for k in range(4):
-            weights[k] += job.blocks[block].bracket.weights[k]
-    if job.sifted:
-        for k in range(4):
-            bracket.weights[k] = <double>weights[k]
+        extend(part, job.blocks[block])
     free(job.blocks)
     return finished

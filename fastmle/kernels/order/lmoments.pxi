@@ -24,11 +24,11 @@ cdef inline void add_gap(Gaps* sums, vec gap, vec lower, vec upper) noexcept nog
 
 
 cdef void sum_short_gaps(const Samples* samples, vec shrink, Gaps* sums) noexcept nogil:
-    cdef Buffers buffers
+    cdef ShortRows room
     cdef Py_ssize_t row, length = samples.source.length
-    cdef Sortable rows = sort_group(samples, Ranks(0, length), &buffers)
+    cdef Sortable rows = sort_group(samples, &room)
     cdef vec gap, above, below = vec(0.0), inverse = 1.0 / samples.count
-    cdef vec[TILE_ROWS] beyond
+    cdef vec[SHORT_LENGTH] beyond
     if rows.weights != NULL:
         beyond[length - 1] = vec(0.0)
         for row in range(length - 1, 0, -1):
@@ -103,7 +103,7 @@ cdef bint sum_copied_gaps(
     finished = parts[0].values != NULL
     for lane in range(<int>LANES):
         if finished and lane_bits(wanted) >> lane & 1:
-            finished = gather_long(samples, lane, NULL, parts) and settle_on_threads(source, parts)
+            finished = gather_long(samples, lane, parts) and settle_on_threads(source, parts)
             sum_part_gaps(parts, lane, shrink, sums)
     free(parts[0].values)
     return finished
@@ -122,7 +122,7 @@ cdef LMoments find_lmoments(const Samples* samples, mask wanted, bint unbiased) 
     cdef vec unit = unit_of(larger(magnitude(low), magnitude(samples.survey.high)))
     cdef vec shrink = 1.0 / unit
     sums.above = sums.spread = sums.skew = vec(0.0)
-    if samples.source.length <= TILE_ROWS:
+    if is_short(samples.source):
         sum_short_gaps(samples, shrink, &sums)
     elif not sum_copied_gaps(samples, wanted, shrink, &sums):
         sums.above = sums.spread = vec(NAN)

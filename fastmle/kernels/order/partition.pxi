@@ -197,7 +197,7 @@ cdef void sort_leaves(Leaves* leaves) noexcept nogil:
             lanes[i * LANES + lane] = part.values[i]
             if part.weights != NULL:
                 lane_weights[i * LANES + lane] = part.weights[i]
-    sort_rows(rows, longest, Ranks(0, longest))
+    sort_rows(rows, longest)
     for lane in range(leaves.count):
         part = leaves.parts[lane]
         for i in range(part.count):

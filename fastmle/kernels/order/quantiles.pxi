@@ -169,3 +169,18 @@ cdef bint select_range(
         first += source.panel
     free(slots)
     return finished
+
+
+def select_quickly(x, tuple rule, double level):
+    """Return one result for one short and valid sample in a plain array, and otherwise None."""
+    cdef Source source
+    cdef Report report
+    cdef double found
+    cdef Levels levels = Levels(Rule(rule[0], rule[1], rule[2]), &level, 1, &found, 1)
+    if not start_short_sample(&source, x):
+        return None
+    arrange(&source)
+    memset(&report, 0, sizeof(report))
+    if not select_range(&source, &levels, 0, 1, &report) or found != found:
+        return None
+    return float64_scalar(found)

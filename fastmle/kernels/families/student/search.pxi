@@ -4,6 +4,7 @@
 
 cdef enum:
     STRETCHES = 16
+    DENSE_STARTS = 3 + 7 + 15  # halves, quarters and eighths of the data, each half on the next
 
 
 cdef struct Search:
@@ -113,28 +114,58 @@ cdef vec most_mass(Student fitted, vec middle, vec half) noexcept nogil:
     return log(2.0 * half * peak) - 0.5 * (df + 1.0) * log(1.0 + z * z / df)
 
 
-cdef void try_dense_stretches(Search* search, mask where) noexcept nogil:
-    cdef int first, span = STRETCHES // 2
-    cdef Fitting* fit = search.fit
-    cdef Student start
-    cdef vec share, log_share, gain
-    cdef mask explained
+cdef void list_dense_starts(const Search* search, Student* starts, vec* log_shares) noexcept nogil:
+    """A start for each stretch, the longest first, with twice its share of the data as the df."""
+    cdef int first, k = 0, span = STRETCHES // 2
+    cdef const Fitting* fit = search.fit
+    cdef vec share, log_share, low, high
     cdef vec n = larger(fit.samples.count / fit.samples.weight_unit, 4.0)
     while span > 1:
         share = 1.0 / n + <double>span / <int>STRETCHES
         log_share, first = log(share), 0
         while first + span <= STRETCHES:
-            start.df = 2.0 * share
-            start.loc = midpoint(search.cuts[first], search.cuts[first + span])
-            start.scale = half_span(fit, search.cuts[first], search.cuts[first + span])
-            # What the mean log-likelihood could gain by fitting the stretch alone.
-            gain = share * (
-                log_share - most_mass(student_of(fit), with_known(fit, start).loc, start.scale)
-            )
-            explained = (gain < 0.12) & (fit.status < <double>NO_MLE)
-            try_start(search, start, where & (start.scale > 0.0) & ~explained, 12.0)
+            low, high = search.cuts[first], search.cuts[first + span]
+            starts[k].df, starts[k].loc = 2.0 * share, midpoint(low, high)
+            starts[k].scale, starts[k].loglik = half_span(fit, low, high), vec(NAN)
+            log_shares[k] = log_share
+            k += 1
             first += span // 2
         span //= 2
+
+
+cdef inline mask is_explained(const Fitting* fit, Student start, vec log_share) noexcept nogil:
+    """Whether the mean log-likelihood could gain little by fitting a stretch alone."""
+    cdef vec mass = most_mass(student_of(fit), with_known(fit, start).loc, start.scale)
+    return (0.5 * start.df * (log_share - mass) < 0.12) & (fit.status < <double>NO_MLE)
+
+
+cdef void try_dense_stretches(Search* search, mask where) noexcept nogil:
+    """Each lane goes through the starts in order, and all climb from their next one at once."""
+    cdef int k
+    cdef Fitting* fit = search.fit
+    cdef Student[DENSE_STARTS] starts
+    cdef vec[DENSE_STARTS] log_shares
+    cdef mask[DENSE_STARTS] ahead, explained
+    cdef mask chosen, taken, changed = where
+    cdef Student start, best
+    list_dense_starts(search, starts, log_shares)
+    for k in range(DENSE_STARTS):
+        ahead[k], explained[k] = where & (starts[k].scale > 0.0), no_lane()
+    while True:
+        start, chosen = starts[0], no_lane()
+        for k in range(DENSE_STARTS):
+            if any_of(ahead[k] & changed):
+                explained[k] = is_explained(fit, starts[k], log_shares[k])
+            taken = ahead[k] & ~explained[k] & ~chosen
+            ahead[k] = ahead[k] & chosen
+            if any_of(taken):
+                blend_vectors(taken, &starts[k], &start, sizeof(Student))
+                chosen = chosen | taken
+        if not any_of(chosen):
+            return
+        best = student_of(fit)
+        try_start(search, start, chosen, 12.0)
+        changed = chosen & ((fit.loglik > best.loglik) | (fit.params[LOC] > best.loc))
 
 
 cdef void try_along_ridge(Search* search, mask where) noexcept nogil:
