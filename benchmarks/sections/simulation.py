@@ -30,8 +30,9 @@ _SUBJECTS = [
 ]
 # Drawing is a small part of these studies, which are a tenth of the size and have no Numba peer.
 _SLOW = TRUTHS.keys() - {subject.name for subject in ONE_PASS}
-# These search a grid for each small sample, where NumPy takes about 0.5 ms.
-_SEARCHES, _FEWER_SEARCHES = {"student_t", "gev", "generalized_pareto"}, 20
+# At n = 10 these search a grid. NumPy's many small steps would not scale from fewer replications,
+# so both sides run a short study.
+_SEARCHES, _SEARCH_SHAPE = {"student_t", "gev", "generalized_pareto"}, (2_000, 10)
 
 
 def _same_distribution(ours: np.ndarray, theirs: np.ndarray) -> bool:
@@ -111,7 +112,7 @@ def _study(subject: Subject, shape: Shape) -> Side:
 
 def _simulate_sides(subject: Subject, shape: Shape, quick: bool) -> list[Side]:
     (reps, n), name = sized(shape, quick), subject.name
-    fewer = reps if quick else reps // (_FEWER_SEARCHES if name in _SEARCHES else _FEWER), n
+    fewer = reps if quick or shape == _SEARCH_SHAPE else reps // _FEWER, n
     peer = partial(Side, agrees=_same_bias, scale=reps / fewer[0])
     drawers = {"NumPy draws": getattr(draws, name)}
     drawers |= {} if name in _SLOW else {"Numba draws": _compiled(name)}
@@ -129,8 +130,8 @@ def _simulate_cases() -> Iterator[Case]:
     target = faster(NUMPY, 20) & faster(OTHER, 8)
     for subject in _SUBJECTS:
         for reps, n in _SHAPES:
-            share = 100 if subject.name in _SEARCHES and n == 10 else 10
-            shape = reps // share if subject.name in _SLOW else reps, n
+            shape = reps // 10 if subject.name in _SLOW else reps, n
+            shape = _SEARCH_SHAPE if subject.name in _SEARCHES and n == 10 else shape
             sides = partial(_simulate_sides, subject, shape)
             yield Case(subject.name, target, sides, shape=shape, variant=subject.variant)
 
