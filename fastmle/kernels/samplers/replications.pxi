@@ -62,7 +62,7 @@ cdef class Replicator:
         if self.abreast:
             deal_tile(at(given[0], 0), at(given[1], 0), n, width // LANES, out)
         else:
-            self.sampler.deal(scalars(out), n, 0, count * n)
+            self.sampler.deal(scalars(out), False, n, 0, count * n)
         return 0
 
     cdef void copy_tile(self, int count, double* out) noexcept nogil:

@@ -38,15 +38,14 @@ cdef void read_flat(Strided array, Py_ssize_t start, int count, double* out) noe
             index[axis] = 0
 
 
-cdef bint store_counts(const double* drawn, Py_ssize_t count, int64_t* out) except -1 nogil:
-    """Convert to integers, in place or not, and return whether they all fit."""
+cdef bint store_counts(const double* drawn, Py_ssize_t count, int64_t* out) noexcept nogil:
+    """Convert to integers, and return whether they all fit."""
     cdef words whole = to_words(vec(TWO_TO_52))
     cdef Py_ssize_t i = 0
     cdef double value
     while i + LANES <= count and all_of(load(drawn + i) < TWO_TO_52):
         store(out + i, from_words(to_words(load(drawn + i) + TWO_TO_52) - whole))
         i += LANES
-        heed_after(i)
     for i in range(i, count):
         value = drawn[i]
         if not value < 2.0 ** 63:
@@ -124,9 +123,7 @@ cdef class Sampler:
                 stop = min(size, start + block_size)
                 fits &= self.fill_block(values, counts and not deals, block, start, stop)
                 if deals:
-                    self.deal(values, n, start, stop)
-                if deals and counts:
-                    store_counts(values + start, stop - start, <int64_t*>values + start)
+                    self.deal(values, counts, n, start, stop)
         return fits
 
     cdef bint fill_block(
@@ -170,19 +167,20 @@ cdef class Sampler:
         return values
 
     cdef int deal(
-        self, double* out, Py_ssize_t n, Py_ssize_t start, Py_ssize_t stop
+        self, double* out, bint counts, Py_ssize_t n, Py_ssize_t start, Py_ssize_t stop
     ) except -1 nogil:
         """Deal the tickets of some whole rows."""
         cdef Py_ssize_t row = start // n, last = stop // n
+        cdef uint64_t one = 1 if counts else ONE_BITS
         cdef vec population, marked
         cdef int lanes
         while row < last:
             lanes = min(last - row, <Py_ssize_t>LANES)
             population, marked = self.of_rows(0, row, lanes), self.of_rows(1, row, lanes)
             if lanes == 1:
-                deal_alone(population.get(0), <int64_t>marked.get(0), n, out + row * n)
+                deal_alone(population.get(0), <int64_t>marked.get(0), n, one, out + row * n)
             else:
-                deal_rows(population, marked, lanes, n, out + row * n)
+                deal_rows(population, marked, lanes, n, one, out + row * n)
             row += lanes
         return 0
 

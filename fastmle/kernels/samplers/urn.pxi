@@ -28,9 +28,9 @@ cdef void deal_tile(vec population, vec marked, Py_ssize_t n, int groups, vec* o
 
 
 cdef void deal_rows(
-    vec population, vec marked, int lanes, Py_ssize_t n, double* out
+    vec population, vec marked, int lanes, Py_ssize_t n, uint64_t one, double* out
 ) noexcept nogil:
-    """Deal `lanes` samples that lie one after another."""
+    """Deal `lanes` samples that lie one after another; `one` is the bits of 1 in their type."""
     cdef vec[CHUNK] tickets
     cdef Urns urns
     cdef Py_ssize_t piece, i, count
@@ -39,18 +39,21 @@ cdef void deal_rows(
         count = min(n - piece * CHUNK, <Py_ssize_t>CHUNK)
         read_lanes(out + piece * CHUNK, n, lanes, count, tickets)
         for i in range(count):
-            tickets[i] = 1.0 - deal_one(&urns, tickets[i])
+            tickets[i] = select(deal_one(&urns, tickets[i]) == 0.0, from_words(words(one)), 0.0)
         write_lanes(tickets, 1, lanes, count, out + piece * CHUNK, n)
 
 
-cdef int deal_alone(double objects, int64_t marked, Py_ssize_t n, double* out) except -1 nogil:
+cdef int deal_alone(
+    double objects, int64_t marked, Py_ssize_t n, uint64_t one, double* out
+) except -1 nogil:
     """As `deal_rows`, for a sample that has none to share its vectors with."""
     cdef Py_ssize_t i
     cdef int64_t hit
     for i in range(n):
         hit = <int64_t>(out[i] * (objects - i)) < marked
         marked -= hit
-        out[i] = hit
+        hit *= one
+        memcpy(out + i, &hit, sizeof(hit))
         heed_after(i)
     return 0
 
