@@ -73,6 +73,7 @@ def mixed_batches():
         ("normal", constant, {"weights": weights}),
         ("weibull", fm.Censored.right(np.minimum(x, 7), x > 7), {}),
         ("negative_binomial", counts, {}),
+        ("negative_binomial", counts, {"shape": np.arange(1.0, 13)}),
         ("binomial", counts, {"trials": 20 + np.arange(12) % 3}),
     ]
 
@@ -101,6 +102,12 @@ def test_censoring_widens_the_error_as_theory_says(kind):
     result = fm.bootstrap("exponential", data, kind=kind, reps=1000, rng=1)
     expected = result.fit.params.scale / (x <= stop).sum() ** 0.5
     assert result.stderr.scale == pytest.approx(expected, rel=0.1)
+
+
+def test_long_samples_keep_their_own_known_values():
+    x = fm.gamma.sample((2, 140_000), shape=[[1], [4]], scale=2, rng=0)
+    result = fm.bootstrap("gamma", x, shape=[1, 4], reps=2, rng=1, workers=1)
+    np.testing.assert_allclose(result.estimates.scale, 2, rtol=0.02)
 
 
 def test_trials_for_each_value():

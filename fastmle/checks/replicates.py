@@ -182,13 +182,16 @@ class Fused:
         }
         self.known_values = np.concatenate([np.empty((len(batch), 0)), *self.known.values()], 1)
 
-    def _replicator(self) -> kernel.Replicator:
+    def _replicator(self, row: int) -> kernel.Replicator:
         """Return this thread's, which serves on while the size, sampler and trials stay."""
-        fit, own, batch = self.call.fit, self.call.per_thread, self.batch
-        family, serves = fit.family, (self.tiling, self.source, batch.seen.trials[0, 0])
+        fit, own, batch, width = self.call.fit, self.call.per_thread, self.batch, self.tiling.width
+        # A job may build on a known value that all its samples share, as the only one does.
+        shared = self.known_values[row].tolist() if width == 1 else None
+        family, serves = fit.family, (self.tiling, self.source, batch.seen.trials[0, 0], shared)
         if getattr(own, "serves", None) != serves:
             tile = self.tiling.new_tile()
-            known = batch.known(tuple(column[0, 0] for column in batch.law.params))
+            known = batch.known(tuple(column[row, 0] for column in batch.law.params))
+            known |= {name: np.full(width, known[name]) for name in self.known}
             job, columns = fit_tile(family, tile, fit.method, known, family.has_limit, family)
             fitted = [columns[name] for name in (*fit.estimated, *[LIMIT] * family.has_limit)]
             own.replicator = kernel.Replicator(
@@ -208,7 +211,7 @@ class Fused:
         places = self.batch.places[rows]
         estimates = np.empty((self.call.rows, len(places) * reps))
         x = np.empty((len(places) * reps, self.tiling.n)) if self.call.data else None
-        self._replicator().run_each(
+        self._replicator(row).run_each(
             self.keys[rows], self.inputs[rows], self.known_values[rows], start, reps, estimates, x
         )
         if x is None:

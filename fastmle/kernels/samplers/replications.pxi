@@ -29,8 +29,8 @@ cdef class Replicator:
     `tile` has a sample a row, in C or Fortran order, in memory that is aligned to 64 bytes and
     padded to whole steps of the generator, which is seeded once a `batch` of replications. Each of
     the engine's `jobs` fits the tile, and `fitted` are those of their outputs that are wanted. The
-    sampler's parameters are constants. `known` are the arrays of one value from which the jobs read
-    the parameters that `run_each` sets.
+    sampler's parameters are constants. `known` are the arrays, with a value for each sample, from
+    which the jobs read the parameters that `run_each` sets.
     """
 
     cdef Sampler sampler
@@ -135,12 +135,13 @@ cdef class Replicator:
     ):
         """As `run`, for each row of keys, inputs to the sampler and known parameters in turn."""
         cdef Results out = Results(NULL, start_of(estimates), estimates.shape[1], start_of(samples))
-        cdef Py_ssize_t row, k
+        cdef Py_ssize_t row, k, sample
         with nogil:
             for row in range(keys.shape[0]):
                 self.sampler.take(&inputs[row, 0], inputs.shape[1])
                 for k in range(known.shape[1]):
-                    self.known.column(k)[0] = known[row, k]
+                    for sample in range(self.tile.shape[0]):
+                        self.known.column(k)[sample] = known[row, k]
                 self.replicate(&keys[row, 0], start, reps, None, out)
                 if out.estimates != NULL:
                     out.estimates += reps
