@@ -12,6 +12,7 @@ from support.checks import allow_fit_warnings
 from support.mixes import EFFORT
 
 import fastmle as fm
+from fastmle.core import threads
 
 pytestmark = [pytest.mark.once, allow_fit_warnings]
 
@@ -48,6 +49,8 @@ def usage_after(call, times):
     for _ in range(times):
         with suppress(ValueError, OverflowError):
             call()
+    # A helper that was not needed in the end keeps its task until the pool gets to it.
+    threads._pool(2).submit(int).result()
     gc.collect()
     pages = Path("/proc/self/statm")
     resident = int(pages.read_text().split()[1]) if pages.exists() else 0
@@ -67,5 +70,6 @@ def test_repeated_calls(name):
     before = usage_after(call, times)
     pages, blocks, *references = usage_after(call, times * EFFORT) - before
     assert max(map(abs, references)) < 20
-    assert blocks < 150
+    # Caches go on filling for a while, but a leak is an object for every call.
+    assert blocks < 100 + times * EFFORT / 10
     assert pages < 500
