@@ -250,3 +250,9 @@ def test_lmoments_that_do_not_exist():
 def test_bad_input(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("n", [9, 100, 300])
+def test_a_repeated_value_whose_first_weight_is_zero(n):
+    found = fm.stats.lmoments(np.broadcast_to(6.25, n), weights=np.arange(n))
+    assert (found.mean, found.scale) == (6.25, 0)

@@ -79,6 +79,8 @@ def test_what_shows_its_size_late(small_machine):
         fm.OneOf(itertools.count())
     with pytest.raises(MemoryError, match="OneOf"):
         fm.OneOf(range(10**30))
+    with pytest.raises(MemoryError, match="a copy of the labels"):
+        fm.stats.mean(np.broadcast_to(1, (2100, 1024)), by=rows(2100), axis=None)
     with pytest.raises(MemoryError, match="a copy of a sample"):
         fm.goodness_of_fit("gamma", rows(2100), axis=None)
 

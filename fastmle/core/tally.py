@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..kernels import engine
 from .containers import adapter_for
 from .labels import Coded, as_labels, sort_distinct
+from .memory import require_memory
 from .threads import spread, usable_cpus
 
 T = TypeVar("T")
@@ -107,6 +108,7 @@ class Tally:
 
 def _packed(array: NDArray[Any]) -> NDArray[Any]:
     native = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+    require_memory(0 if array.flags.c_contiguous else array.nbytes, "a copy of the labels")
     return np.require(array, native, ["C", "A"]).reshape(-1)
 
 
