@@ -223,6 +223,14 @@ def test_lmoments_with_one_weight_that_dominates(n, heavy):
     assert_allclose(lmoments(x, weights=weights).scale, half_mean_difference, rtol=1e-13)
 
 
+@pytest.mark.parametrize("n", [100, 400, 600])
+def test_weights_on_a_value_that_is_broadcast_along_its_sample(n):
+    x, weights = np.broadcast_to(np.full((9, 1), 6.25), (9, n)), np.arange(n)
+    assert_array_equal(lmoments(x[0], weights=weights), [6.25, 0, np.nan])
+    assert_array_equal(lmoments(x, weights=weights).mean, x[:, 0])
+    assert_array_equal(median(x, weights=weights), x[:, 0])
+
+
 def test_lmoments_that_do_not_exist():
     assert_array_equal(lmoments([2.0]), [2, np.nan, np.nan])
     assert_array_equal(lmoments([1.0, 4.0]), [2.5, 1.5, np.nan])

@@ -118,15 +118,16 @@ cdef Place locate_beta(vec u, const vec* shapes) noexcept nogil:
     return beta_place(shapes[0], shapes[1], odds / (1.0 + odds), 1.0 / (1.0 + odds))
 
 
-cdef vec odds_at(const vec* shapes, vec below, vec above) noexcept nogil:
+cdef vec odds_at(const vec* shapes, vec below, vec above, vec start) noexcept nogil:
     """x / y at the quantile with these two tails."""
-    cdef vec odds = beta_odds(invert_tail(locate_beta, shapes, below, above), shapes)
+    cdef vec odds = beta_odds(invert_tail(locate_beta, shapes, below, above, start), shapes)
     odds = select((shapes[0] == shapes[1]) & (below == above), 1.0, odds)
     return select((odds > 1e-300) & (odds < 1e300), odds, NAN)
 
 
 cdef vec beta_quantile(const vec* shapes, vec below, vec above) noexcept nogil:
-    cdef vec odds = odds_at(shapes, below, above)
+    cdef vec start = log_odds_start(shapes[0], shapes[1], below, above)
+    cdef vec odds = odds_at(shapes, below, above, start)
     return select(odds < 1.0, odds / (1.0 + odds), 1.0 - 1.0 / (1.0 + odds))
 
 

@@ -57,7 +57,8 @@ cdef Place locate_gamma(vec u, const vec* shape) noexcept nogil:
 
 
 cdef vec gamma_quantile(const vec* params, vec below, vec above) noexcept nogil:
-    cdef vec z = params[0] * exp(invert_tail(locate_gamma, params, below, above))
+    cdef vec start = log_odds_start(params[0], vec(INFINITY), below, above)
+    cdef vec z = params[0] * exp(invert_tail(locate_gamma, params, below, above, start))
     return select(is_normal(z), z * params[1], NAN)
 
 

@@ -65,7 +65,7 @@ cdef Place locate_wald(vec u, const vec* params) noexcept nogil:
 
 cdef vec apply_wald_ppf(const vec* operands) noexcept nogil:
     cdef vec q = operands[0]
-    return wald_value(invert_tail(locate_wald, &operands[1], q, 1.0 - q), &operands[1])
+    return wald_value(invert_tail(locate_wald, &operands[1], q, 1.0 - q, vec(0.0)), &operands[1])
 
 
 register_pointwise("inverse_gaussian_logpdf", apply_wald_logpdf, 3)

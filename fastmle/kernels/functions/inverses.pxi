@@ -8,12 +8,31 @@ ctypedef Place (*Locate)(vec u, const vec* params) noexcept nogil
 ctypedef vec (*Cumulative)(vec count, const vec* params) noexcept nogil
 
 
-cdef vec invert_tail(Locate place_of, const vec* params, vec below, vec above) noexcept nogil:
-    """The u with these two tails, from a start at 0 that is near the mode."""
+cdef vec rough_normal_quantile(vec below, vec above) noexcept nogil:
+    """To within 0.003 (Hastings), and 0 only in the middle."""
+    cdef vec tail = smaller(below, above), t = sqrt(-2.0 * log(tail))
+    cdef vec size = t - (2.30753 + 0.27061 * t) / (1.0 + t * (0.99229 + 0.04481 * t))
+    size = select(tail > 0.45, 2.51 * (0.5 - tail), size)
+    return select(below < above, -size, size)
+
+
+cdef vec log_odds_start(vec a, vec b, vec below, vec above) noexcept nogil:
+    """The Cornish-Fisher quantile of a beta's ln(x / y) about ln(a / b), or 0 where it is poor."""
+    cdef vec z = rough_normal_quantile(below, above)
+    cdef vec deviation = sqrt(1.0 / a + 1.0 / b), skew = 1.0 / b - 1.0 / a
+    cdef mask fair = (deviation < 1.5) & (magnitude(z * skew) < 3.0 * deviation)
+    return select(fair, z * deviation + skew * (z * z + 2.0) * (1.0 / 6), 0.0)
+
+
+cdef vec invert_tail(
+    Locate place_of, const vec* params, vec below, vec above, vec start
+) noexcept nogil:
+    """The u with these two tails. Near the mode u is 0, which is a safe start."""
     cdef int _step
     cdef Place at
     cdef vec log_tail, near, miss, rise, bend, move, proposal
-    cdef vec u = vec(0.0), low = vec(-700.0), high = vec(700.0), root = vec(NAN)
+    cdef vec u = select(magnitude(start) < 600.0, start, 0.0)
+    cdef vec low = vec(-700.0), high = vec(700.0), root = vec(NAN)
     cdef vec target = log(smaller(below, above))
     cdef mask far, done, upper = above < below, active = is_finite(target)
     for _step in range(QUANTILE_STEPS):

@@ -53,7 +53,10 @@ cdef vec apply_student_ppf(const vec* operands) noexcept nogil:
     cdef vec[2] shapes
     cdef vec q = operands[0], df = operands[1]
     shapes[0], shapes[1] = 0.5 * df, vec(0.5)
-    cdef vec odds = odds_at(shapes, 2.0 * smaller(q, 1.0 - q), magnitude(2.0 * q - 1.0))
+    # Wallace's approximation by the normal. In u, the t's quantile is exp(-u / 2).
+    cdef vec z = rough_normal_quantile(q, 1.0 - q) * (1.0 + 2.0 / (8.0 * df + 1.0))
+    cdef vec start = -log(df * expm1(z * z / df))
+    cdef vec odds = odds_at(shapes, 2.0 * smaller(q, 1.0 - q), magnitude(2.0 * q - 1.0), start)
     cdef vec size = sqrt(df) / sqrt(odds)
     return select(q == 0.5, 0.0, select(q < 0.5, -size, size))
 

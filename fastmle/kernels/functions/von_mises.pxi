@@ -62,7 +62,8 @@ cdef Place locate_von_mises(vec u, const vec* kappa) noexcept nogil:
 
 cdef vec apply_von_mises_ppf(const vec* operands) noexcept nogil:
     cdef vec q = operands[0], tail = smaller(q, 1.0 - q)
-    cdef vec size = -M_PI * expm1(-invert_tail(locate_von_mises, &operands[1], vec(1.0), tail))
+    cdef vec u = invert_tail(locate_von_mises, &operands[1], vec(1.0), tail, vec(0.0))
+    cdef vec size = -M_PI * expm1(-u)
     return select(q == 0.5, 0.0, select(q < 0.5, -size, size))
 
 
