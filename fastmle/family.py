@@ -14,7 +14,7 @@ from .core.estimation import estimate_from_data
 from .core.fit import Fit
 from .core.functions import evaluate
 from .core.model import P
-from .core.options import HARMLESS, LAST, Axis, Errors, NanPolicy, Options, Range
+from .core.options import LAST, Axis, Errors, NanPolicy, Options, Range
 from .core.record import FamilyRecord
 from .core.status import Status
 from .core.suffstats import Suffstats, summarize
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .inference import Likelihood
 
 _STATUSES = tuple(Status)
+_PLAIN = (np.ndarray, list)
 
 
 def _adapted(method: Callable[..., Any], x: Data, options: Options, /, **others: Any) -> Any:
@@ -84,14 +85,9 @@ class Family(FamilyRecord[P]):
             If valid data gives an estimate that is not finite, or an unbounded likelihood.
         """
         params: P | None = None
-        if (
-            type(x) is np.ndarray
-            and weights is None
-            and by is None
-            and truncated is None
-            and (axis, nan_policy, errors, workers) in HARMLESS
-        ):
-            params = self.plan(method, False, *known).quick(x, known)
+        if type(x) in _PLAIN and by is None and truncated is None:
+            plan = self.plan(method, False, *known)
+            params = plan.quick(x, known, axis, nan_policy, errors, workers, weights)
         if params is None:
             options = Options(axis, nan_policy, errors, workers, weights, truncated, by)
             if adapter_for(x):
@@ -114,14 +110,9 @@ class Family(FamilyRecord[P]):
         **known: Constraint,
     ) -> Fit[P]:
         """Return the estimates with their status and log-likelihood. Arguments as `estimate`."""
-        if (
-            type(x) is np.ndarray
-            and weights is None
-            and by is None
-            and truncated is None
-            and (axis, nan_policy, errors, workers) in HARMLESS
-        ):
-            found = self.plan(method, True, *known).quick(x, known)
+        if type(x) in _PLAIN and by is None and truncated is None:
+            plan = self.plan(method, True, *known)
+            found = plan.quick(x, known, axis, nan_policy, errors, workers, weights)
             if found is not None:
                 params, n, loglik, status, limit, information = found
                 estimated = tuple([name for name in self.parameters if name not in known])

@@ -1,9 +1,10 @@
-"""The fitted formulas and the tables that stand in for a solver or a pass, against mpmath."""
+"""The formulas, tables and short routes that stand in for a solver, a pass or the driver."""
 
 import mpmath as mp
 import numpy as np
 import pytest
-from support.checks import assert_close
+from support.cases import CASES, each
+from support.checks import allow_fit_warnings, assert_close
 
 import fastmle as fm
 
@@ -60,3 +61,27 @@ def test_binomial_likelihood_for_shared_trials(trials, order):
 
     with mp.workdps(40):
         assert_close(fit.loglik, [float(loglik(row)) for row in x[:4]] * 3, 1e-12)
+
+
+@allow_fit_warnings
+@each(CASES, lambda case: case.method == "mle" or not case.given)
+def test_little_data_gives_the_bits_of_the_general_route(case):
+    rng = np.random.default_rng(3)
+    x = case.draw((21, 45))
+    weights = rng.integers(0, 4, x.shape)
+    gappy = np.where(weights, x, np.nan)
+    for data, options in [
+        (x, {}),
+        (x, {"axis": 0}),
+        (x[:1], {}),
+        (x[:, :1], {"axis": 0}),
+        (x, {"weights": weights}),
+        (gappy, {"nan_policy": "omit"}),
+        (gappy[0], {"nan_policy": "omit"}),
+        (x[0].tolist(), {"weights": weights[0].tolist()}),
+    ]:
+        quick = case.estimate(data, errors="mark", **options)
+        general = case.estimate(data, errors="mark", workers=2, **options)
+        for found, wanted in zip(quick, general, strict=True):
+            assert type(found) is type(wanted)
+            np.testing.assert_array_equal(found, wanted, strict=True)

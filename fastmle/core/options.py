@@ -1,6 +1,5 @@
 """The options that are the same wherever data goes in."""
 
-from itertools import product
 from typing import Literal, NamedTuple, TypeAlias
 
 from numpy.typing import ArrayLike
@@ -18,9 +17,6 @@ class _Default(int):
 
 
 LAST: int = _Default(-1)
-
-HARMLESS = tuple(product((-1, 0, None), ("raise", "omit"), ("raise", "mark"), (None, 1)))
-"""The (axis, nan_policy, errors, workers) that make no difference to one short, valid sample."""
 
 
 class Options(NamedTuple):

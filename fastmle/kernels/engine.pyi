@@ -83,7 +83,16 @@ class Plan:
     ) -> None: ...
     def sharing(self, first: float) -> Plan: ...
     def choosing(self, names: Collection[str], choices: NDArray[np.float64]) -> Plan: ...
-    def quick(self, x: object, known: Mapping[str, object]) -> Any: ...
+    def quick(
+        self,
+        x: object,
+        known: Mapping[str, object],
+        axis: object = -1,
+        nan_policy: str = "raise",
+        errors: str = "raise",
+        workers: int | None = None,
+        weights: object = None,
+    ) -> Any: ...
 
 class Job:
     troubled: list[int]

@@ -56,10 +56,10 @@ include "groups/ragged.pxi"
 
 include "family.pxi"
 include "plan.pxi"
-include "quick.pxi"
 include "columns.pxi"
 include "panels.pxi"
 include "jobs.pxi"
+include "quick.pxi"
 include "entry.pxi"
 include "order/quantiles.pxi"
 

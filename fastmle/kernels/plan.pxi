@@ -309,9 +309,16 @@ cdef class Plan:
             plan.recipe.chosen |= 1 << self.names.index(name)
         return plan
 
-    def quick(self, x, dict known):
-        """Fit one short sample at the least cost, or return None if anything is out of the way.
+    def quick(
+        self, x, dict known, axis=-1, nan_policy="raise", errors="raise", workers=None, weights=None
+    ):
+        """Fit little data at the least cost, or return None if anything is out of the way.
 
         The result is the parameters, or (parameters, n, loglik, status, limit, information).
         """
-        return fit_quickly(self, x, known)
+        cdef bint omits = nan_policy == "omit"
+        if not (omits or nan_policy == "raise") or errors not in ("raise", "mark"):
+            return None
+        if workers is not None and not (type(workers) is int and workers == 1):
+            return None
+        return fit_quickly(self, x, known, axis, omits, weights)

@@ -106,11 +106,21 @@ def from_summary(summary: Suffstats[Any], errors: Errors) -> Any:
     return found.value if isinstance(found, _Value) else found
 
 
+_QUICK_OPTIONS = {"axis", "nan_policy", "errors", "workers", "weights"}
+
+
+def _lengths(x: Any) -> Floats:
+    *others, length = np.shape(x)
+    return np.broadcast_to(float(length), others) if others else np.float64(length)
+
+
 def _compute(model: Model[Any], x: Any, options: DataOptions) -> tuple[Any, Floats]:
     """Return the statistics, and for the moments the count."""
     count = model is _MOMENTS
-    if not options and (found := model.plan("", False).quick(x, {})) is not None:
-        return found, np.float64(len(x)) if count else None
+    if not options or (not count and options.keys() <= _QUICK_OPTIONS):
+        found = model.plan("", False).quick(x, {}, **options)  # type: ignore[misc]
+        if found is not None:
+            return found, _lengths(x) if count else None
     return estimate_from_data(model, x, "", {}, read_options(options), count=count)[:2]
 
 

@@ -177,7 +177,7 @@ def select_quickly(x, tuple rule, double level):
     cdef Report report
     cdef double found
     cdef Levels levels = Levels(Rule(rule[0], rule[1], rule[2]), &level, 1, &found, 1)
-    if not start_short_sample(&source, x):
+    if not start_small(&source, x, None, None, HELD_WORK, False):
         return None
     arrange(&source)
     memset(&report, 0, sizeof(report))
