@@ -370,6 +370,24 @@ def test_ties_draw_the_scale_to_zero(name, known):
     assert (fit.status, fit.params[-2:], fit.loglik) == (Status.BOUNDARY, (0.3, 0), INF)
 
 
+@pytest.mark.parametrize(
+    ("x", "censored", "low"),
+    [
+        ([0.2, 3.1, -0.2, 0.4], [1, 1, 1, 0], [-1.7, -1.8, -0.5, -1]),
+        ([6.6, 20.7, 0.3, 3.4], False, [6.4, 20.6, 0.1, -1]),
+    ],
+)
+def test_the_highest_peak_of_a_few_truncated_cauchy_values(x, censored, low):
+    x = fm.Censored.right(x, censored)
+    fit = fm.cauchy.fit(x, truncated=(low, None))
+    grid = {
+        "loc": np.linspace(-5, 8, 131)[:, None, None],
+        "scale": np.geomspace(0.1, 9, 50)[:, None],
+    }
+    assert fit.status == Status.OK
+    assert fit.loglik >= designs.loglik("cauchy", Data(x.lower, x.upper, np.array(low)), grid).max()
+
+
 def test_half_tied_leaves_the_cauchy_a_finite_supremum():
     fit = fm.cauchy.fit(fm.Censored.right([1, 1, 0, 3], [0, 0, 0, 1]))
     assert (fit.status, fit.params) == (Status.BOUNDARY, (1, 0))

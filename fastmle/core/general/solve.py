@@ -14,6 +14,8 @@ from .solution import Box, Mask, Solution, part, put
 from .starts import first_start, known_in, other_locations, possible_start, stand_ins, widths
 from .terms import Index
 
+_FEW_VALUES = 16
+
 
 def whole_box(objective: Objective, count: int) -> Box:
     """Return the box that restricts nothing but a `per_value` parameter, which is never free."""
@@ -170,6 +172,14 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
         if (where := (box.high[j] < np.inf) & ~box.pinned[i]).any():
             some = rows[where], part(fenced, where), peak.point[:, where]
             try_also(where, other_locations(objective, *some))
+        # In a few truncated values, so can a free one: narrow peaks, beside a wide one.
+        few = objective.extent.truncated[rows] & (objective.lengths[rows] <= _FEW_VALUES)
+        if (where := few & (box.high[j] == np.inf) & ~box.pinned[i]).any():
+            narrow, wide = starts[0][:, where], starts[0][:, where]
+            narrow[j] /= 4
+            wide[j] *= 8
+            some = rows[where], part(fenced, where), narrow
+            try_also(where, [wide, *other_locations(objective, *some)[:3]])
     for pins in terrain.restarts:
         free = ~box.pinned[[names.index(name) for name in pins]].all(axis=0)
         on_end = ((peak.point == fenced.low) | (peak.point == fenced.high)) & ~box.pinned
