@@ -80,15 +80,17 @@ def _cut_to_box(restriction: Restriction, found: Solution) -> Mask:
             many, value[:] = lowest < highest, _turned(value, low, high)
             lowest[:], highest[:] = np.where(many, [[low], [high]], value)
             value[many & (value > high)] = low / 2 + high / 2
-        cut = (lowest < low) | (highest > high)
-        lowest[:], highest[:] = np.maximum(lowest, low), np.minimum(highest, high)
+        cut = np.flatnonzero((lowest < highest) & ((lowest < low) | (highest > high)))
+        np.maximum(lowest, low, out=lowest)
+        np.minimum(highest, high, out=highest)
         inside &= lowest <= highest
         if family.terrain.multimodal:
             # Tied peaks need not have other maximizers between them.
             inside &= (low <= value) & (value <= high)
+        elif family.domains[name].whole:
+            value[cut] = highest[cut]
         else:
-            within = highest if family.domains[name].whole else middle(lowest, highest, value)
-            value[cut] = within[cut]
+            value[cut] = middle(lowest[cut], highest[cut], value[cut])
     alone = (found.lowest == found.highest).all(axis=0)
     found.status[alone & (found.status == Status.NOT_UNIQUE)] = Status.OK
     return inside

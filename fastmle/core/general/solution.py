@@ -97,8 +97,10 @@ class Solution(NamedTuple):
         return tied
 
     def take(self, where: Mask, other: "Solution") -> None:
-        for member, new in zip(self, other, strict=True):
-            np.copyto(member, new, where=where)  # type: ignore[arg-type]
+        which = np.flatnonzero(where)
+        pairs: Any = zip(self, other, strict=True)
+        for member, new in pairs:
+            member[..., which] = new.take(which, axis=-1)
 
     def choose(self, other: "Solution") -> None:
         """Take the next of a finite set where it is more likely, or as likely and so a tie."""
