@@ -9,7 +9,7 @@ import numpy as np
 from ..core.derivatives import Slopes, Standard
 from ..core.domain import POSITIVE, REAL
 from ..core.functions import Array, Functions
-from ..core.general.cells import Cells, bounds_of
+from ..core.general.cells import bounds_of, solve_in_cells
 from ..core.general.objective import Objective
 from ..core.general.solution import Box, Solution, part, put
 from ..core.general.terms import Index
@@ -53,20 +53,16 @@ def _along(
     reach = np.maximum(abs(extent.least), abs(extent.greatest))
     slack = 4 * np.spacing(reach + abs(origin)) / rate
     box.low[i] = np.maximum(box.low[i], (extent.most_lower - origin) / rate)
-    solution, possible = Solution.none(box.low.shape), (box.low <= box.high).all(axis=0)
-    if possible.any():
-        kinks = (bounds_of(objective, rows, upper=True) - origin[:, None]) / rate[:, None]
-        if (cusps := box.low[0] < -1).any():
-            # Each is a peak of its own, which a sliver of a cell keeps a climb from passing by.
-            slivers = np.where(cusps[:, None], kinks - 16 * slack[:, None], np.nan)
-            kinks = np.hstack([kinks, slivers])
-        spread = extent.greatest - extent.least
-        start = np.where(spread > 0, spread, reach + (reach == 0)) * np.ones_like(box.low)
-        domains = [*[REAL] * (len(start) - 1), POSITIVE]
-        own = rows[possible], part(box, possible), {i: kinks[possible]}, domains, slack[possible]
-        cells = Cells(objective, *own, rugged=cusps[possible])
-        put(solution, possible, cells.solve(start[:, possible]))
-    return solution
+    kinks = (bounds_of(objective, rows, upper=True) - origin[:, None]) / rate[:, None]
+    if (cusps := box.low[0] < -1).any():
+        # Each is a peak of its own, which a sliver of a cell keeps a climb from passing by.
+        kinks = np.hstack([kinks, np.where(cusps[:, None], kinks - 16 * slack[:, None], np.nan)])
+    spread = extent.greatest - extent.least
+    start = np.where(spread > 0, spread, reach + (reach == 0)) * np.ones_like(box.low)
+    domains = [*[REAL] * (len(start) - 1), POSITIVE]
+    return solve_in_cells(
+        objective, rows, box, start, {i: kinks}, domains, slack=slack, rugged=cusps
+    )
 
 
 def solve_generalized_pareto(objective: Objective, rows: Index, box: Box) -> Solution:

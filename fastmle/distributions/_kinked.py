@@ -5,9 +5,9 @@ import numpy as np
 from ..core.derivatives import Derivatives, Flux, Jet
 from ..core.domain import POSITIVE, REAL
 from ..core.functions import Array, Functions
-from ..core.general.cells import Cells, bounds_of
+from ..core.general.cells import bounds_of, solve_in_cells
 from ..core.general.objective import Objective
-from ..core.general.solution import Box, Mask, Solution, part, put
+from ..core.general.solution import Box, Solution, part, put
 from ..core.general.terms import Index
 from ..core.status import Status
 
@@ -16,32 +16,23 @@ def _both_bounds(objective: Objective, rows: Index) -> list[Array]:
     return [bounds_of(objective, rows, upper=upper) for upper in (False, True)]
 
 
-def _where_possible(box: Box) -> tuple[Solution, Mask]:
-    return Solution.none(box.low.shape), np.asarray((box.low <= box.high).all(axis=0))
-
-
 def solve_laplace(objective: Objective, rows: Index, box: Box, start: Array) -> Solution:
     """The density has its kink at `loc`; the tails change their curvature there."""
     kinks = {0: np.hstack(_both_bounds(objective, rows))}
-    return Cells(objective, rows, box, kinks, [REAL, POSITIVE]).solve(start)
+    return solve_in_cells(objective, rows, box, start, kinks, [REAL, POSITIVE])
 
 
 def solve_pareto(objective: Objective, rows: Index, box: Box, start: Array) -> Solution:
     """The scale can rise past lower bounds, but past no upper one."""
     box = box.copy()
     box.high[1] = np.minimum(box.high[1], objective.extent.least_upper[rows])
-    solution, possible = _where_possible(box)
-    if possible.any():
-        rows, box = rows[possible], part(box, possible)
-        kinks = {1: bounds_of(objective, rows, upper=False)}
-        # Only an interval with an upper end can lose probability as the scale rises.
-        rising = objective.extent.exact[rows] > 0
-        for terms in objective.terms:
-            if not terms.truncation and terms.kind in ("below", "between"):
-                rising &= terms.counts[rows] == 0
-        cells = Cells(objective, rows, box, kinks, [POSITIVE, POSITIVE], rising=rising)
-        put(solution, possible, cells.solve(start[:, possible]))
-    return solution
+    # Only an interval with an upper end can lose probability as the scale rises.
+    rising = objective.extent.exact[rows] > 0
+    for terms in objective.terms:
+        if not terms.truncation and terms.kind in ("below", "between"):
+            rising &= terms.counts[rows] == 0
+    kinks = {1: bounds_of(objective, rows, upper=False)}
+    return solve_in_cells(objective, rows, box, start, kinks, [POSITIVE, POSITIVE], rising=rising)
 
 
 def _tail(upper: bool, log_tail: Array, x: Array, low: Array, high: Array) -> Flux:
@@ -70,12 +61,10 @@ def _with_any_scale(objective: Objective, rows: Index, box: Box, start: Array) -
     ends = Box(
         np.array([box.low[0], extent.most_lower]), np.array([top, np.full_like(top, np.inf)])
     )
-    solution, possible = _where_possible(ends)
-    if possible.any():
-        rows, by_ends = rows[possible], objective.under(objective.family, _BY_ENDS)
-        kinks = dict(enumerate(_both_bounds(objective, rows)))
-        cells = Cells(by_ends, rows, part(ends, possible), kinks, [REAL, REAL])
-        put(solution, possible, cells.solve(np.cumsum(start[:, possible], axis=0)))
+    by_ends, kinks = objective.under(objective.family, _BY_ENDS), _both_bounds(objective, rows)
+    solution = solve_in_cells(
+        by_ends, rows, ends, np.cumsum(start, axis=0), dict(enumerate(kinks)), [REAL, REAL]
+    )
     (loc, top), lowest, highest = solution.params.copy(), solution.lowest, solution.highest
     # The upper end must not round to below where it was found.
     scale = np.where(loc + (top - loc) < top, np.nextafter(top - loc, np.inf), top - loc)
@@ -95,17 +84,10 @@ def _with_scale(objective: Objective, rows: Index, box: Box, scale: Array) -> So
     bottom = extent.most_lower - scale
     bottom = np.where(bottom + scale < extent.most_lower, np.nextafter(bottom, np.inf), bottom)
     box.low[0], box.high[0] = np.fmax(box.low[0], bottom), np.fmin(box.high[0], extent.least_upper)
-    solution, possible = _where_possible(box)
-    if possible.any():
-        rows, box, scale = rows[possible], part(box, possible), scale[possible]
-        lower, upper = _both_bounds(objective, rows)
-        slack = 4 * np.spacing(
-            np.maximum(abs(extent.least), abs(extent.greatest))[possible] + scale
-        )
-        kinks = {0: np.hstack([lower, upper - scale[:, None]])}
-        cells = Cells(objective, rows, box, kinks, [REAL, POSITIVE], slack)
-        put(solution, possible, cells.solve(np.array([extent.least[possible], scale])))
-    return solution
+    lower, upper = _both_bounds(objective, rows)
+    slack = 4 * np.spacing(np.maximum(abs(extent.least), abs(extent.greatest)) + scale)
+    start, kinks = np.array([extent.least, scale]), {0: np.hstack([lower, upper - scale[:, None]])}
+    return solve_in_cells(objective, rows, box, start, kinks, [REAL, POSITIVE], slack=slack)
 
 
 def solve_uniform(objective: Objective, rows: Index, box: Box, start: Array) -> Solution:

@@ -60,7 +60,7 @@ def _zoom(attempt: Callable[[Index, Index], Peak], first: Index, last: Index, tr
     return best
 
 
-class Cells:
+class _Cells:
     """A search over the cells into which the kinks of some parameters divide a box."""
 
     def __init__(
@@ -70,20 +70,13 @@ class Cells:
         box: Box,
         kinks: Mapping[int, Array],
         domains: Sequence[Domain],
-        slack: Array | float = 0.0,
-        *,
-        rugged: Mask | bool = False,
-        rising: Mask | bool = False,
+        slack: Array,
+        rugged: Mask,
+        rising: Mask,
     ) -> None:
-        """`slack` is how far rounding can have moved each sample's kinks.
-
-        `rugged` says where there can be many peaks even without truncation, and `rising` where
-        no cell can beat the last.
-        """
         self.objective, self.rows, self.box, self.domains = objective, rows, box, domains
         self.walls = {i: _walls(each, box.low[i], box.high[i]) for i, each in kinks.items()}
-        self.slack = np.broadcast_to(slack, rows.shape)
-        self.rising = np.broadcast_to(rising, rows.shape)
+        self.slack, self.rising = slack, rising
         rugged = objective.extent.truncated[rows] | rugged
         self.tries = np.where(rugged, _MANY // len(kinks) ** 3, _FEW)
 
@@ -170,3 +163,29 @@ class Cells:
             solution.params[i, tied], solution.status[tied] = middle[tied], Status.NOT_UNIQUE
             solution.lowest[i, tied], solution.highest[i, tied] = low[tied], high[tied]
         return solution
+
+
+def solve_in_cells(
+    objective: Objective,
+    rows: Index,
+    box: Box,
+    start: Array,
+    kinks: Mapping[int, Array],
+    domains: Sequence[Domain],
+    *,
+    slack: Array | float = 0.0,
+    rugged: Mask | bool = False,
+    rising: Mask | bool = False,
+) -> Solution:
+    """Return the maximum within each box that is not empty, given some parameters' kinks.
+
+    `slack` is how far rounding can have moved a sample's kinks. `rugged` says where there can be
+    many peaks even without truncation, and `rising` where no cell can beat the last.
+    """
+    solution, some = Solution.none(box.low.shape), np.asarray((box.low <= box.high).all(axis=0))
+    if some.any():
+        own = {i: each[some] for i, each in kinks.items()}
+        traits = [np.broadcast_to(each, rows.shape)[some] for each in (slack, rugged, rising)]
+        cells = _Cells(objective, rows[some], part(box, some), own, domains, *traits)
+        put(solution, some, cells.solve(start[:, some]))
+    return solution

@@ -4,6 +4,20 @@
 cdef extern from *:
     const double FEW_SPANS "64.0"
 
+cdef enum:
+    # The slots of the census's sums.
+    EXACT_WEIGHT
+    CAPPED_WEIGHT
+    EVENT_WEIGHT
+    HELD_UP
+    HELD_DOWN
+    HELD_NARROW
+    FLAWED
+    SPAN_COUNT
+    EXACT_COUNT
+    CLOSED_WEIGHT
+    CENSUS_SUMS
+
 
 cdef struct Census:
     vec floor  # the greatest lower end that binds
@@ -35,10 +49,10 @@ cdef void tally_census(const Evidence* evidence, const Arguments* _, Sums* sums)
     cdef int k
     cdef Py_ssize_t row
     cdef Span seen, limits
-    cdef vec[10] totals
+    cdef vec[CENSUS_SUMS] totals
     cdef vec weight, bottom = vec(-INFINITY), top = vec(INFINITY)
     cdef mask counts, exact, above, below, held_up, held_down, closed
-    for k in range(10):
+    for k in range(CENSUS_SUMS):
         totals[k] = vec(0.0)
     for row in range(evidence.rows):
         seen, limits = span_at(&evidence.seen, row), limits_at(evidence, row)
@@ -49,20 +63,20 @@ cdef void tally_census(const Evidence* evidence, const Arguments* _, Sums* sums)
         top = select(counts & below, smaller(top, seen.upper), top)
         held_up = above & (limits.lower == -INFINITY)
         held_down = below & (limits.upper == INFINITY)
-        totals[0] = add_where(exact, totals[0], weight)
-        totals[1] = add_where(below, totals[1], weight)
-        totals[2] = add_where(exact | (above & below), totals[2], weight)
-        totals[3] = add_where(held_up, totals[3], weight)
-        totals[4] = add_where(held_down, totals[4], weight)
+        totals[EXACT_WEIGHT] = add_where(exact, totals[EXACT_WEIGHT], weight)
+        totals[CAPPED_WEIGHT] = add_where(below, totals[CAPPED_WEIGHT], weight)
+        totals[EVENT_WEIGHT] = add_where(exact | (above & below), totals[EVENT_WEIGHT], weight)
+        totals[HELD_UP] = add_where(held_up, totals[HELD_UP], weight)
+        totals[HELD_DOWN] = add_where(held_down, totals[HELD_DOWN], weight)
         closed = (held_up & (seen.upper < INFINITY)) | (held_down & (seen.lower > -INFINITY))
-        totals[5] = add_where(closed, totals[5], weight)
+        totals[HELD_NARROW] = add_where(closed, totals[HELD_NARROW], weight)
         if evidence.limited:
             closed = (is_closed(seen) & ~exact) | is_closed(limits)
-            totals[7] = add_where(counts, totals[7], vec(1.0))
-            totals[8] = add_where(counts & exact, totals[8], vec(1.0))
-            totals[9] = add_where(closed, totals[9], weight)
-    totals[6] = select(evidence.flawed, 1.0, 0.0)
-    set_sums(sums, totals, 10)
+            totals[SPAN_COUNT] = add_where(counts, totals[SPAN_COUNT], vec(1.0))
+            totals[EXACT_COUNT] = add_where(counts & exact, totals[EXACT_COUNT], vec(1.0))
+            totals[CLOSED_WEIGHT] = add_where(closed, totals[CLOSED_WEIGHT], weight)
+    totals[FLAWED] = select(evidence.flawed, 1.0, 0.0)
+    set_sums(sums, totals, CENSUS_SUMS)
     set_extremes(sums, top, bottom)
 
 
@@ -81,16 +95,17 @@ cdef mask take_census(const Reader* reader, mask active, Census* census) noexcep
     """Count before the frame is set, and say which of the active samples are valid."""
     cdef Sums sums
     scan_evidence(reader, tally_census, NULL, 0, active, &sums)
-    cdef mask valid = active & (sum_at(&sums, 6) == 0.0)
+    cdef mask valid = active & (sum_at(&sums, FLAWED) == 0.0)
     census.floor, census.ceiling = sums.high, sums.low
-    census.exact, census.capped = sum_at(&sums, 0), sum_at(&sums, 1)
-    census.events = select(sum_at(&sums, 2) > 0.0, sum_at(&sums, 2), reader.samples.count)
-    census.sinks, census.rises = sum_at(&sums, 3) == 0.0, sum_at(&sums, 4) == 0.0
-    census.spreads = sum_at(&sums, 5) == 0.0
+    census.exact, census.capped = sum_at(&sums, EXACT_WEIGHT), sum_at(&sums, CAPPED_WEIGHT)
+    census.events = sum_at(&sums, EVENT_WEIGHT)
+    census.events = select(census.events > 0.0, census.events, reader.samples.count)
+    census.sinks, census.rises = sum_at(&sums, HELD_UP) == 0.0, sum_at(&sums, HELD_DOWN) == 0.0
+    census.spreads = sum_at(&sums, HELD_NARROW) == 0.0
     census.rugged = no_lane()
     if limits_differ(reader.samples.source):
-        census.rugged = (sum_at(&sums, 8) < 2.0) | (sum_at(&sums, 9) > 0.0)
-    census.few = (sum_at(&sums, 7) <= FEW_SPANS) | (census.floor == census.ceiling)
+        census.rugged = (sum_at(&sums, EXACT_COUNT) < 2.0) | (sum_at(&sums, CLOSED_WEIGHT) > 0.0)
+    census.few = (sum_at(&sums, SPAN_COUNT) <= FEW_SPANS) | (census.floor == census.ceiling)
     if is_truncated(reader.samples.source) or reader.axis == HALF_AXIS:
         scan_evidence(reader, tally_ends, NULL, 0, active, &sums)
     census.highest_lower, census.lowest_upper = sums.high, sums.low
