@@ -61,6 +61,12 @@ def test_a_lesser_maximum_inside_the_range_beats_its_ends():
     assert fit.status == Status.OK and fit.loglik >= held.loglik
 
 
+def test_a_peak_on_an_end_does_not_beat_certainty():
+    x = fm.Censored.right([2.9174, 2.9796, 3.131, 3.6887], True)
+    fit = fm.normal.fit(x, truncated=(2.4933, None), loc=Between(2.1, 3.6))
+    assert fit.status == Status.NO_MLE
+
+
 def test_the_other_parameter_is_fitted_again():
     fit = fm.normal.fit(X, loc=Between(5, INF))
     assert fit.params == (5, pytest.approx(np.sqrt(np.mean((X - 5) ** 2))))

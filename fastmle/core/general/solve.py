@@ -180,6 +180,12 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
             wide[j] *= 8
             some = rows[where], part(fenced, where), narrow
             try_also(where, [wide, *other_locations(objective, *some)[:3]])
+    # Intervals that are all open on one side may become certain far beyond a peak.
+    extent = part(objective.extent, rows)
+    one_sided = (extent.least_upper == np.inf) | (extent.most_lower == -np.inf)
+    if (where := one_sided & extent.truncated & (peak.outcome == Outcome.FOUND)).any():
+        positive = [[domain[:2] == (0, np.inf)] for domain in objective.family.domains.values()]
+        try_also(where, [peak.point[:, where] * np.where(positive, far, 1) for far in (1e-3, 1e3)])
     for pins in terrain.restarts:
         free = ~box.pinned[[names.index(name) for name in pins]].all(axis=0)
         on_end = ((peak.point == fenced.low) | (peak.point == fenced.high)) & ~box.pinned
