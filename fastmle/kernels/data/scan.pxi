@@ -65,7 +65,8 @@ cdef void sum_across(
     cdef Sums[PANEL_GROUPS] parts
     cdef Sums* targets = totals
     cdef Py_ssize_t strip = STRIP_ROWS if is_wide(sweep.source) else STREAM_ROWS
-    if sweep.in_place != NULL:
+    # A resident sample is one strip, so that it has the same bits with or without its tile.
+    if sweep.in_place != NULL or sweep.source.resident:
         strip = TILE_ROWS
     # Strips of one length, as a short last one would cost as much as the others.
     cdef Py_ssize_t strips = (stop - start + strip - 1) // strip

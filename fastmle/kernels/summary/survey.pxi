@@ -46,21 +46,30 @@ cdef void survey_tile(const Tile* tile, const Arguments* arguments, Sums* sums) 
         fold(tile, choose_term, NULL, sums, SUM_FACTORIALS, 1)
 
 
-cdef inline vec first_value(const Tile* tile) noexcept nogil:
-    """The first value that counts in each lane, or 1 if the tile has none."""
+cdef inline bint find_pivot(const Tile* tile, vec* pivot) noexcept nogil:
+    """Take the first value that counts in each lane that has one, and say whether all do."""
     cdef Py_ssize_t row
-    cdef vec first = vec(1.0)
     cdef mask missing = every_lane()
     cdef mask absent
     if not tile.weighted:
-        return row_of(tile.values, 0)
+        pivot[0] = row_of(tile.values, 0)
+        return True
     for row in range(tile.rows):
         absent = row_of(tile.weights, row) == 0.0
-        first = select(missing & ~absent, row_of(tile.values, row), first)
+        pivot[0] = select(missing & ~absent, row_of(tile.values, row), pivot[0])
         missing = missing & absent
         if not any_of(missing):
-            break
-    return first
+            return True
+    return False
+
+
+cdef void find_late_pivot(Samples* samples, Window window, Buffers* buffers) noexcept nogil:
+    """Look as far as `survey_at_once` does, since a sample may be surveyed either way."""
+    cdef Tile tile
+    if window.length < samples.source.length <= TILE_ROWS:
+        window.length = samples.source.length
+        load_tile(samples.source, &window, samples.weight_unit, buffers, &tile)
+        find_pivot(&tile, &samples.pivot)
 
 
 cdef inline bint is_counted(const Surveyor* surveyor) noexcept nogil:
@@ -109,8 +118,8 @@ cdef inline void survey_panel(
                 from_row(buffers, group * room),
                 &tiles[group],
             )
-        if pivoted:
-            samples[group].pivot = first_value(&tiles[group])
+        if pivoted and not find_pivot(&tiles[group], &samples[group].pivot):
+            find_late_pivot(&samples[group], window, buffers)
         arguments[group].values[0] = samples[group].pivot
         arguments[group].context = surveyor
         if resident:
