@@ -36,6 +36,34 @@ def test_the_same_bits_for_any_workers(case):
             assert bits(case.fit(x, workers=workers, **options)) == want, (x.shape, workers)
 
 
+@each_family()
+def test_the_same_bits_for_any_workers_with_a_known_parameter(case):
+    known = {case.family.parameters[0]: case.model.typical[0]}
+    for x in case.draw((12, 9)):
+        quick, general = (case.fit(x, nan_policy="omit", workers=w, **known) for w in (None, 2))
+        assert bits(quick) == bits(general)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("n", [40, 200])
+@each_family()
+def test_the_same_bits_whatever_the_other_samples_hold(case, n, order):
+    # One extreme weight sends the samples around it through the loops that keep a tile.
+    x, weights = case.draw((41, n)).copy(order), case.weights((41, n)).copy(order)
+    if not case.given:
+        with np.errstate(over="ignore"):
+            x[1::2] = case.draw((20, n), case.model.extreme[-1])
+    weights[::3, :20] = 0
+    want = case.fit(x, weights=weights, errors="mark")
+    weights[::8] *= 1e100
+    found = case.fit(x, weights=weights, errors="mark")
+    others = np.arange(41) % 8 > 0
+    for ours, theirs in zip(
+        (*found.params, found.loglik), (*want.params, want.loglik), strict=True
+    ):
+        np.testing.assert_array_equal(ours[others], theirs[others])
+
+
 def test_the_first_bad_value_is_named_whatever_the_workers():
     x = np.ones((4000, 100))
     x[1500, 7] = x[3900, 3] = -1

@@ -52,9 +52,13 @@ class Estimation:
             self.plan = plan(method, True, *given).choosing(sets, choices)
             rereads = incomplete or not as_family(model.name).summarizes
             self.effort = Effort(len(choices), len(choices) if rereads else 1)
-        first = self.constraints.known.get(model.parameters[0])
-        if loglik and first is not None and first.size == 1 and not incomplete:
-            self.plan = self.plan.sharing(first.item())
+
+    def plan_for(self, data: engine.Data) -> engine.Plan:
+        """Return the plan, with a table if the samples share a known first parameter."""
+        first = self.constraints.known.get(self.model.parameters[0])
+        if first is None or first.size != 1 or self.incomplete:
+            return self.plan
+        return self.plan.sharing(first.item(), data)
 
     def prepare(
         self, job: engine.Job, grid: Grid, *, count: bool, as_given: Mapping[str, NDArray[Any]]
@@ -166,7 +170,7 @@ def start_job(
         as_given[name] = estimation.constraints.known[name]
     check_not_empty(samples)
     data = samples.for_kernels()
-    job = engine.Job(estimation.plan, data)
+    job = engine.Job(estimation.plan_for(data), data)
     varies = options.errors == "mark" or options.nan_policy == "omit"
     varies = varies or samples.weights is not None or bool(samples.masks) or options.by is not None
     estimation.prepare(job, samples.grid, count=count and varies, as_given=as_given)

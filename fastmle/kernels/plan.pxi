@@ -290,9 +290,9 @@ cdef class Plan:
         plan.arrays = [*self.arrays, array]
         return plan
 
-    def sharing(self, double first):
-        """Return a plan for samples that all have this value of the first parameter."""
-        if self.tabulate == NULL or not self.recipe.request.loglik:
+    def sharing(self, double first, Data data):
+        """Return a plan for data whose samples all have this value of the first parameter."""
+        if self.tabulate == NULL or not self.recipe.request.loglik or is_quick_size(&data.source):
             return self
         cdef cnp.ndarray table = np.empty(TABULATED)
         cdef Plan plan = self.variant(table)

@@ -50,6 +50,11 @@ cdef inline bint give_known(
     return True
 
 
+cdef bint is_quick_size(const Source* source) noexcept:
+    """Whether `fit` can take this on the quick route, whose bits the general one must give too."""
+    return source.count == 1 and source.length <= QUICK_WORK
+
+
 cdef inline bint is_real_array(x) noexcept:
     return cnp.PyArray_CheckExact(x) and cnp.PyArray_ISNUMBER(x) and not cnp.PyArray_ISCOMPLEX(x)
 
