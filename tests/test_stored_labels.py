@@ -1,6 +1,7 @@
 """`to_dict` keeps the labels of a table's columns and of a DataArray's coordinates."""
 
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pytest
 import xarray as xr
 
 import fastmle as fm
+from fastmle.interop.labelled import Labelled, Labels
 
 pytestmark = pytest.mark.once
 
@@ -102,3 +104,22 @@ def test_damaged_labels_are_refused(wrap):
     for labels in (narrow["labels"], stored["labels"] | {"library": "os"}, {}, None, "pandas"):
         with pytest.raises(ValueError, match="damaged"):
             fm.Suffstats.from_dict(stored | {"labels": labels})
+
+
+def test_a_table_s_fit_as_the_first_release_pickled_it():
+    labels, plain = Labels({"column": list("abc")}), fm.gamma.fit(X, axis=0)
+    labels.library = "polars"
+    fit = pickle.loads(pickle.dumps(Labelled(plain, labels)))
+    np.testing.assert_array_equal(fit.cdf(2.0), plain.cdf(2.0))
+    assert fit.to_frame()["column"].to_list() == list("abc")
+
+
+@pytest.mark.parametrize("by", [None, BY])
+def test_a_data_array_s_statistics_as_the_first_release_pickled_them(by):
+    array = xr.DataArray(X, {"day": DAYS, "depth": 2.0}, ["row", "day"])
+    summary, old = (fm.gamma.suffstats(array, dim="row", by=by) for _ in range(2))
+    coords = ({} if by is None else {"group": summary.groups}) | dict(array.coords.variables)
+    old._labels.__dict__ = {"keys": old._labels.keys, "coords": coords, "fitted": ["row"]}
+    opened = pickle.loads(pickle.dumps(old))
+    xr.testing.assert_identical((opened + summary).fit().cdf(2), (summary + summary).fit().cdf(2))
+    assert opened.to_dict() == summary.to_dict()

@@ -45,7 +45,7 @@ class Labels:
 
     def evaluate(self, fit: Any, function: Any, name: str, x: Any) -> Any:
         """Return one of a fit's distribution functions at x, labelled."""
-        raise NotImplementedError
+        return function(x)
 
     def attach(self, result: Any) -> Any:
         """Return a result with these labels, or raise if it has another shape."""

@@ -86,6 +86,14 @@ class ArrayLabels(Labels):
         super().__init__(keys)
         self.coords, self.fitted, self.grouped = coords, fitted, grouped
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Also open the first release's pickles, which hold a dict that includes any groups."""
+        vars(self).update(state)
+        if "grouped" not in state:
+            own = {name: each for name, each in self.coords.items() if hasattr(each, "dims")}
+            self.grouped = len(own) < len(self.coords)
+            self.coords = xr.Dataset(coords=own).coords
+
     def regrouped(self, groups: Any) -> Labels:
         keys = {**self.keys, next(iter(self.keys)): groups}
         return ArrayLabels(keys, self.coords, self.fitted, True)
