@@ -44,6 +44,15 @@ def test_statistic(name, statistic):
     assert test.statistic == pytest.approx(expected, rel=1e-10)
 
 
+@pytest.mark.parametrize("statistic", ["ad", "ks", "cvm"])
+def test_angles_that_wrap_around(statistic):
+    x = fm.von_mises.sample((2, 61), loc=3, kappa=2, rng=3)
+    x = (x + np.pi) % (2 * np.pi) - np.pi
+    test = fm.goodness_of_fit("von_mises", x, statistic=statistic, reps=3, rng=0)
+    expected = map(textbook, [statistic] * 2, test.fit.logcdf(x), test.fit.logsf(x))
+    assert test.statistic == pytest.approx([*expected], rel=1e-10)
+
+
 @pytest.mark.parametrize(
     ("name", "x", "known"),
     [

@@ -54,7 +54,8 @@ class Distance:
         """Return both log tails of each value, its weight and whether it is censored, in order."""
         x = seen.lower if self.side > 0 else seen.upper
         all_count = not (self.skips_least or self.skips_greatest) and (seen.weights == 1).all()
-        if self.is_plain and all_count:
+        # The cdf of an angle starts opposite the fit's `loc`, so it is not in the order of x.
+        if self.is_plain and all_count and not law.family.angles:
             shared = (1, x.shape[1])
             return *law.log_tails(np.sort(x)), np.ones(shared), np.zeros(shared, bool)
         weights, censored = np.broadcast_to(seen.weights, x.shape), seen.lower != seen.upper
