@@ -420,3 +420,26 @@ def test_plots():
     with pytest.raises(ValueError, match="span="):
         constant.plot()
     plt.close("all")
+
+
+def test_a_quantile_of_counts_is_profiled_at_the_poisson_limit():
+    x = [6, 3, 4, 2, 2, 2, 4, 3, 3, 6]
+    quantile = fm.negative_binomial.likelihood(x).quantile(0.9)
+    rate = optimize.brentq(lambda rate: stats.poisson.cdf(4, rate) - 0.9, 1, 5)
+    assert quantile.profile(4) == pytest.approx(stats.poisson.logpmf(x, rate).sum(), abs=1e-6)
+    assert quantile.interval() == (5, 8)
+
+
+def test_a_quantile_is_profiled_onto_a_kink():
+    x, values = fm.laplace.sample(9, loc=0, scale=1, rng=1), np.linspace(0.5, 4, 15)
+    z = stats.laplace.ppf(0.9)
+
+    def best(value):
+        def loss(scale):
+            return -stats.laplace.logpdf(x, value - z * scale, scale).sum()
+
+        smooth = optimize.minimize_scalar(loss, bounds=(0.01, 9), options={"xatol": 1e-9}).fun
+        return -min(smooth, *map(loss, (value - x[x < value]) / z))
+
+    found = fm.laplace.likelihood(x).quantile(0.9).profile(values)
+    assert_allclose(found, list(map(best, values)), atol=1e-7)

@@ -20,6 +20,7 @@ def crossing(
     whole: bool = False,
     tolerance: float = 1e-8,
     far: float = 1e30,
+    folds: bool = False,
 ) -> Array:
     """Return where `excess(u, lanes)` rises through 0, on the way from `start` to `limit`.
 
@@ -27,6 +28,9 @@ def crossing(
     jump, and among whole numbers, the result is the last point before the rise. It is `limit` if
     there is no rise within `far` steps, or if the function levels off or falls to -inf first; and
     NaN if the function becomes NaN first. Secant steps, kept safe by bisection.
+
+    `folds` says that a jump can be where a local maximum ceases to exist. Such a place is blurred
+    and slow to probe, so it gets fewer digits.
     """
     sign, room = np.sign(limit - start), abs(limit - start)
     result = np.where(np.isnan(at_start + step), np.nan, start)
@@ -60,6 +64,9 @@ def crossing(
         level &= np.isnan(at_outer) | (open_ & (probe > 64 * unit))
         endless = inside & (at_limit | level | (open_ & (probe > far * unit)))
         grain = np.maximum(1e-2 * tolerance * (outer + 1e-3 * unit), 2 * np.spacing(abs(origin)))
+        if folds:
+            sheer = (at_inner < 0.01 * at_start[lanes]) & (at_outer != np.inf)
+            grain = np.maximum(grain, sheer * inner * np.where(np.isnan(at_outer), 3e-3, 1e-6))
         jump = ~open_ & (outer - inner <= (np.maximum(1, np.spacing(outer)) if whole else grain))
         found = origin + way * np.where(root, np.where(sound, secant, probe), inner)
         found[jump & ~root & np.isnan(at_outer)] = np.nan
@@ -71,7 +78,8 @@ def crossing(
 
         farthest = probe * np.maximum(4, np.sqrt(probe / unit))
         onward = np.where(sound, np.minimum(secant, farthest), farthest)
-        onward = np.maximum(onward, 2 * probe * ((count > 5) | (probe > 32 * unit)))
+        closing = sound & (abs(value) < 0.25 * abs(at_last)) & (value > 0.1 * at_start[lanes])
+        onward = np.maximum(onward, 2 * probe * (((count > 5) | (probe > 32 * unit)) & ~closing))
         middle = np.where(outer > 16 * inner, np.sqrt(inner) * np.sqrt(outer), (inner + outer) / 2)
         # A wall at the start itself is common, and is reached in a few steps.
         middle = np.where(inner == 0, outer / 4.0 ** min(count + 1, 5), middle)

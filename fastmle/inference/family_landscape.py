@@ -44,6 +44,7 @@ class FamilyLandscape(Landscape):
     ) -> None:
         self.family, self.title = family, family.name
         self.names, self.Params, self.domains = family.parameters, family.Params, family.domains
+        self.has_corner = family.terrain.multimodal
         arrays = _arrays_in(x, options)
         require_memory(sum(array.nbytes for array in arrays), "the likelihood's copy of the data")
         results = self._results(x, options, given)

@@ -287,6 +287,7 @@ def _layer_ends(induced: Induced, layers: Index) -> Array:
         line = target.coordinate.link.forward(starts)
         steps = induced.errors(np.sqrt(2 * (induced.centre.value - induced.floor)))[:, layers]
         steps = np.nan_to_num(np.fmax(steps, (line[1] - line[0]) / 4), posinf=1.0)
-    ends = stretch(profile, target.coordinate, starts, steps, peak, floor, far=land.horizon).ravel()
+    accuracy = {"far": land.horizon, "folds": land.has_corner}
+    ends = stretch(profile, target.coordinate, starts, steps, peak, floor, **accuracy).ravel()
     low, high = np.where(np.isnan(settled), ends, settled).reshape(2, count)
     return np.array([np.minimum(low, starts[0]), np.maximum(high, starts[1])])

@@ -1,6 +1,7 @@
 """The values of one parameter at which the profile likelihood stays above a floor."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ def stretch(
     steps: Array,
     peak: Array,
     floor: Array,
-    **accuracy: float,
+    **accuracy: Any,
 ) -> Array:
     """Return the (2, count) ends of the stretches around `starts` where a profile is above `floor`.
 

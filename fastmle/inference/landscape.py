@@ -111,6 +111,8 @@ class Landscape(ABC):
     """An interval that reaches this many standard errors is taken to have no end."""
     batched = False
     """Whether many maxima cost little more than one."""
+    has_corner = False
+    """Whether `top` is the best local maximum of a likelihood that is unbounded in a corner."""
 
     @property
     @abstractmethod

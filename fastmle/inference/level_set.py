@@ -20,11 +20,22 @@ _FORESEEN = 1e-7
 _MOST_RETURNS = 80
 _MOST_STAGES = 24
 _MOST_CLIMBS = 300
+# On a parabola a Newton step gains half of slope times length; towards an asymptote, 1 - 1/e.
+_LEVELLING_OFF = 0.6
 
 
 def _dot(a: Array, b: Array) -> Array:
     total: Array = (a * b).sum(axis=0)
     return total
+
+
+def _shortening(rise: Array, first: Array, last: Array) -> Array:
+    """Return the share of a failed step to try next, from its rise and the slopes at its ends.
+
+    The two tangents meet at a kink, which halving would take dozens of steps to reach.
+    """
+    meeting = (rise - last) / (first - last)
+    return np.where((last < 0) & (meeting > 0) & (meeting < 0.5), meeting, 0.25)
 
 
 class LevelSet:
@@ -121,7 +132,9 @@ class LevelSet:
             points[:, live[reached]] = trial[:, reached]
             arrived = reached & (share[live] == 1)
             value[live[arrived]] = there[arrived]
-            share[live] = np.where(reached, np.minimum(2 * share[live], 1), share[live] / 2)
+            # A ridge that has ended costs a long climb each time it is tried.
+            shorter = share[live] / np.where(np.isnan(there), 6, 2)
+            share[live] = np.where(reached, np.minimum(2 * share[live], 1), shorter)
             live = live[~arrived & (share[live] > 0.01)]
         return Summit(points, value)
 
@@ -137,6 +150,9 @@ class LevelSet:
         value, score = surface.value, surface.gradient[places]
         bend, noise = surface.bend[np.ix_(places, places)], 1e-12 + 4e-16 * surface.size
         live, radius = np.flatnonzero(np.isfinite(value)), np.ones(len(lanes))
+        # Well above the best local maximum, a climb can only be running into the corner.
+        ceiling = self.land.top.value[self.rows[lanes]] + (1 if self.land.has_corner else np.inf)
+        stride = np.ones(len(lanes))
         for _ in range(_MOST_CLIMBS):
             if not live.size:
                 break
@@ -158,7 +174,6 @@ class LevelSet:
             sizes, axes = np.linalg.eigh(along @ lagrangian @ along + (eye - along))
             pulls = np.einsum("mij,mik,km->jm", axes, along, rise)
             shares = np.nan_to_num(pulls / np.maximum(abs(sizes.T), abs(pulls) / radius[live]))
-            step = np.einsum("mij,jm->im", axes, shares) * free
             gain = _dot(pulls, shares)
             # A short and whole Newton step gains half of that, to within rounding.
             newton = (sizes.T * radius[live] > abs(pulls)).all(axis=0) & (radius[live] >= 1)
@@ -168,15 +183,25 @@ class LevelSet:
             if not (live := live[worth]).size:
                 break
 
-            trial = self.moved(at[:, worth], step[:, worth])
+            shares, longest = shares[:, worth], abs(shares[:, worth]).argmax(axis=0)
+            shares[longest, np.arange(len(live))] *= stride[live]
+            step = np.einsum("mij,jm->im", axes[worth], shares) * free[:, worth]
+            trial = self.moved(at[:, worth], step)
             trial, reached = self.enter(trial, lanes[live], eye * free.T[worth, None])
             there = self.land.surface(trial, self.rows[lanes[live]], places)
             better = reached & (there.value > value[live])
-            won, length = live[better], abs(shares[:, worth]).max(axis=0)
+            won, length, risen = live[better], abs(shares).max(axis=0), there.value - value[live]
+            levelling = better & (risen > _LEVELLING_OFF * gain[worth]) & (length > 0.4)
+            # Further out than there is anything to gain, rounding would move the set itself.
+            room = np.clip(np.log(gain[worth] / (100 * _FORESEEN)) - length, 1, 8)
+            stride[live] = np.where(levelling, np.minimum(2 * stride[live], room), 1)
+            pull = there.gradient[places] - (price * normal)[:, worth]
+            shorter = length * _shortening(risen, _dot(pulls[:, worth], shares), _dot(pull, step))
             points[:, won], value[won] = trial[:, better], there.value[better]
             score[:, won] = there.gradient[places][:, better]
             bend[..., won] = there.bend[np.ix_(places, places)][..., better]
-            radius[live] = np.where(better, np.maximum(radius[live], 2 * length), length / 4)
+            radius[live] = np.where(better, np.maximum(radius[live], 2 * length), shorter)
+            value[live[value[live] > ceiling[live]]] = np.nan
             live = live[value[live] < np.inf]
         value[live] = np.nan
         return Summit(points, value)
