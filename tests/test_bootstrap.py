@@ -8,7 +8,12 @@ import pytest
 from support.models import MODELS
 
 import fastmle as fm
+from fastmle.checks.batch import read_batches
 from fastmle.checks.distribution import Distribution
+from fastmle.checks.empirical import hazards
+from fastmle.checks.schemes import OneSided
+from fastmle.checks.streams import Streams
+from fastmle.core.options import Options
 
 X = fm.gamma.sample(40, shape=3, scale=2, rng=0)
 
@@ -24,7 +29,7 @@ def test_parametric_normal():
     assert "stderr" in repr(pickle.loads(pickle.dumps(result)))
 
 
-@pytest.mark.parametrize("weights", [None, np.arange(40) % 3])
+@pytest.mark.parametrize("weights", [None, np.arange(40) % 3, np.arange(40) ** 2])
 def test_resampled_mean(weights):
     result = fm.bootstrap("exponential", X, kind="resample", weights=weights, reps=20_000, rng=1)
     x = X if weights is None else np.repeat(X, weights)
@@ -67,6 +72,7 @@ def mixed_batches():
     gaps = np.where(rng.random(x.shape) < 0.1, np.nan, x)
     constant = np.where(np.arange(12)[:, None] % 5, x, 1.0)
     weights = np.where(np.arange(12)[:, None] % 2, rng.integers(3, size=x.shape), 1)
+    stops = rng.uniform(0, 2, x.shape)
     return [
         ("gamma", x, {"shape": np.arange(1.0, 13)}),
         ("pareto", gaps, {"nan_policy": "omit"}),
@@ -75,7 +81,20 @@ def mixed_batches():
         ("negative_binomial", counts, {}),
         ("negative_binomial", counts, {"shape": np.arange(1.0, 13)}),
         ("binomial", counts, {"trials": 20 + np.arange(12) % 3}),
+        ("binomial", counts, {"trials": 20 + weights}),
+        ("poisson", counts + 1, {"truncated": (1, None), "weights": 1 + 30 * (weights == 2)}),
+        ("poisson", fm.Censored.right(np.minimum(counts, 5), counts >= 5), {}),
+        ("poisson", fm.Censored(counts // 2 * 2, counts // 2 * 2 + 1), {"weights": 9 * weights}),
+        ("normal", fm.Censored.left(np.maximum(x, stops), x < stops), {"weights": weights}),
+        ("exponential", x + 9 * stops, {"truncated": (9 * stops, None)}),
+        ("gamma", x, {"shape": fm.Between(2, 4), "scale": np.linspace(0.8, 1.2, 12)}),
     ]
+
+
+def row_of(value, row):
+    if type(value) is tuple:
+        return tuple(row_of(end, row) for end in value)
+    return value[row] if isinstance(value, np.ndarray) else value
 
 
 @pytest.mark.filterwarnings("ignore::fastmle.FitWarning")
@@ -84,14 +103,15 @@ def mixed_batches():
 def test_a_batch_gives_what_its_rows_give_in_turn(name, x, options, call):
     def run(x, rng, options):
         if call != "test":
-            return np.array(fm.bootstrap(name, x, kind=call, reps=50, rng=rng, **options).estimates)
+            result = fm.bootstrap(name, x, kind=call, reps=50, rng=rng, **options)
+            return np.array([getattr(result.estimates, each) for each in result.fit.estimated])
         statistic = "chi2" if fm.families[name].support.whole else "ad"
         test = fm.goodness_of_fit(name, x, statistic=statistic, reps=50, rng=rng, **options)
         return np.array([test.statistic, test.pvalue, test.failed])
 
     together, rng = run(x, 1, options), np.random.default_rng(1)
     for row in range(12):
-        own = {key: value[row] if np.ndim(value) else value for key, value in options.items()}
+        own = {key: row_of(value, row) for key, value in options.items()}
         np.testing.assert_allclose(together[..., row], run(x[row], rng, own), rtol=1e-6)
 
 
@@ -120,9 +140,43 @@ def test_trials_for_each_value():
 
 @pytest.mark.parametrize("low", [0.5, 80.0])
 def test_truncated_draws(low):
-    law = Distribution(fm.exponential, (np.float64(1),), ends=(low, np.inf))
-    x = law.draw(np.random.default_rng(0), (2000,))
+    one = np.ones((1, 1))
+    law = Distribution(fm.exponential, (one,), ends=(low * one, np.inf * one))
+    x = Streams(np.ones((1, 3), np.uint64), 0, 20).values(law, 100)
     assert x.min() >= low and x.mean() - low == pytest.approx(1, abs=0.08)
+
+
+def test_light_weights_resample_as_repeated_values():
+    weights, options = np.arange(40) % 3, {"kind": "resample", "reps": 99, "rng": 1}
+    weighted = fm.bootstrap("gamma", X, weights=weights, **options)
+    repeated = fm.bootstrap("gamma", X.repeat(weights), **options)
+    np.testing.assert_array_equal(weighted.estimates, repeated.estimates)
+
+
+@pytest.mark.parametrize("width", [1, 2, 7, 12])
+def test_multinomial_draws(width):
+    masses, sizes = np.arange(2.0 * width).reshape(2, -1) % 5 + (width == 1), np.array([9, 1e12])
+    keys = np.arange(6, dtype=np.uint64).reshape(2, 3)
+    counts = Streams(keys, 0, 4000).multinomial(sizes, masses).reshape(2, 4000, width)
+    p, n = masses / masses.sum(1, keepdims=True), sizes[:, None]
+    assert (counts.sum(2) == n).all()
+    assert (abs(counts.mean(1) - n * p) <= 4 * np.sqrt(n * p * (1 - p) / 4000)).all()
+    np.testing.assert_allclose(counts.var(1), n * p * (1 - p), rtol=0.15)
+
+
+@pytest.mark.parametrize("late", [False, True])
+def test_limits_follow_their_kaplan_meier_estimate(late):
+    rng = np.random.default_rng(0)
+    x, cut = rng.integers(2, 9, (5, 30)).astype(float), rng.random((5, 30)) < 0.4
+    entry = late * rng.uniform(0, x)
+    data, options = fm.Censored.right(x, cut), Options(truncated=(entry, None))
+    [batch] = read_batches(fm.exponential.fit(data, truncated=(entry, None)), data, options, {})
+    scheme = OneSided(batch)
+    for row in range(5):
+        when, rates = hazards(x[row] - 1e-9 * ~cut[row], cut[row], None, entry[row])
+        last = np.searchsorted(scheme.limits[row], when, "right") - 1
+        left = np.exp(-scheme.exposure[row, last])
+        np.testing.assert_allclose(left, (1 - rates).cumprod(), atol=1e-14)
 
 
 def test_failures_are_counted_and_limits_kept():

@@ -17,7 +17,9 @@ from ..core.memory import require_memory
 from ..core.observations import Observations
 from ..core.options import Options
 from ..core.status import Status
+from .censoring import are_bins, bin_edges, open_sides
 from .distribution import Distribution
+from .rows import differs, narrowed
 from .sample import Sample, compact
 
 _READ_VALUES = 1 << 17
@@ -34,18 +36,12 @@ def alike(*keys: NDArray[Any]) -> list[Rows]:
     return list(np.split(order, np.flatnonzero(changes) + 1))
 
 
-def _differs(values: Array, first: Any) -> NDArray[np.bool_]:
-    """Say which rows have another value than `first`."""
-    differs: NDArray[np.bool_] = (values != first).any(1)
-    return differs
-
-
 @dataclass(frozen=True, eq=False)
 class Batch:
     """Samples with equally many values that count, a row each."""
 
     places: NDArray[np.intp]
-    """Where they are among the samples of the fit, in C order."""
+    """Where they are among the samples of the fit, in C order, rising."""
     seen: Observations
     law: Distribution
     """A column for each parameter, with each sample's first trials, and without truncation."""
@@ -62,20 +58,88 @@ class Batch:
         law = self.law.map(lambda column: column[rows])
         return replace(self, places=self.places[rows], seen=seen, law=law)
 
+    @property
+    def width(self) -> int:
+        return int(self.seen.lower.shape[1])
+
     @cached_property
     def is_weighted(self) -> NDArray[np.bool_]:
-        return _differs(self.seen.weights, 1)
+        return differs(self.seen.weights, 1)
+
+    @cached_property
+    def sizes(self) -> Array:
+        """The number of values in a replicate of each sample."""
+        if self.is_weighted.any() and (self.seen.weights % 1).any():
+            raise ValueError(
+                "weights must be whole numbers here: a replicate draws as many values as they count"
+            )
+        return np.asarray(self.seen.weights.sum(1))
+
+    @cached_property
+    def is_censored(self) -> NDArray[np.bool_]:
+        lower, upper, *_ = self.seen
+        return np.zeros(len(self), bool) if lower is upper else differs(lower, upper)
+
+    def _vary(self, *matrices: Array) -> NDArray[np.bool_]:
+        found = np.zeros(len(self), bool)
+        for each in matrices:
+            found |= differs(each, each[:, :1])
+        return found
+
+    @cached_property
+    def trials_vary(self) -> NDArray[np.bool_]:
+        return self._vary(self.seen.trials) if self.law.family.per_value else self._vary()
+
+    @cached_property
+    def varies(self) -> NDArray[np.bool_]:
+        """Which samples have values with different trials or ranges."""
+        ends = (self.seen.low, self.seen.high) if self.is_truncated else ()
+        return self.trials_vary | self._vary(*ends)
 
     @property
     def is_plain(self) -> NDArray[np.bool_]:
         """Which samples are exact values of one whole distribution."""
-        seen = self.seen
-        other = np.full(len(self), self.is_truncated)
-        if seen.lower is not seen.upper:
-            other |= _differs(seen.lower, seen.upper)
-        if self.law.family.per_value:
-            other |= _differs(seen.trials, seen.trials[:, :1])
-        return ~other
+        return ~(self.is_censored | self.trials_vary | self.is_truncated)
+
+    @property
+    def is_beyond(self) -> NDArray[np.bool_]:
+        return np.full((len(self), 1), self.law.is_beyond)[:, 0]
+
+    @cached_property
+    def open_sides(self) -> NDArray[np.int_]:
+        return open_sides(self.seen)
+
+    @cached_property
+    def are_bins(self) -> Any:
+        return ~self.varies & are_bins(self.seen, self.law.family.support.whole)
+
+    @cached_property
+    def bin_edges(self) -> Array:
+        return bin_edges(self.seen, self.law.family.support.whole)
+
+    @cached_property
+    def observed_law(self) -> Distribution:
+        """`law` with the trials and the truncation: a column, or else one for each value."""
+        family, seen = self.law.family, self.seen
+        params = tuple(
+            narrowed(seen.trials) if name == family.per_value else column
+            for name, column in zip(family.parameters, self.law.params, strict=True)
+        )
+        ends = (narrowed(seen.low), narrowed(seen.high)) if self.is_truncated else ()
+        return Distribution(family, params, self.law.limit, ends)
+
+    def unroll(self, values: Array) -> Array:
+        """Return each of the values as often as its weight says. The sizes must be equal."""
+        return values.repeat(self.seen.weights.astype(np.intp).ravel()).reshape(len(self), -1)
+
+    def unrolled(self) -> "Batch":
+        """Return the same samples without weights. The sizes must be equal."""
+        if not self.is_weighted.any():
+            return self
+        size = int(self.sizes[0])
+        require_memory(64 * size, f"a replicate of {size:,} values")
+        seen = Observations._make(map(self.unroll, self.seen))
+        return replace(self, seen=seen._replace(weights=np.ones_like(seen.lower)))
 
     def known(self, params: tuple[Any, ...]) -> dict[str, Constraint]:
         """Return the constraints of the fit, with the known values taken from `params`."""
@@ -83,14 +147,8 @@ class Batch:
         return {k: v if isinstance(v, OneOf | Between) else own[k] for k, v in self.given.items()}
 
     def sample(self, row: int) -> Sample:
-        family, seen = self.law.family, Observations._make(array[row] for array in self.seen)
-        params = tuple(
-            compact(seen.trials) if name == family.per_value else column[row, 0]
-            for name, column in zip(family.parameters, self.law.params, strict=True)
-        )
-        ends = (compact(seen.low), compact(seen.high)) if self.is_truncated else ()
-        law = Distribution(family, params, self.law.limit[row, 0], ends)
-        return Sample(int(self.places[row]), seen, law, self.known(params))
+        seen = Observations._make(array[row] for array in self.seen)
+        return Sample(seen, self.observed_law.map(lambda matrix: compact(matrix[row])))
 
 
 def read_batches(

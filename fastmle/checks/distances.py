@@ -8,8 +8,9 @@ from .. import kernels
 from ..core.fit import Fit
 from ..core.functions import Array
 from ..core.observations import Observations
+from .batch import Batch
 from .distribution import Distribution
-from .sample import Sample, set_by_extremes
+from .sample import set_by_extremes
 
 if TYPE_CHECKING:
     from ..kernels import distances as kernel
@@ -18,12 +19,12 @@ else:
 
 
 class Distance:
-    """One of "ad", "ks" and "cvm", for a sample and for its replicates."""
+    """One of "ad", "ks" and "cvm", for some samples and for their replicates."""
 
-    def __init__(self, statistic: str, fit: Fit[Any], sample: Sample | None = None) -> None:
-        """Without a `sample`, it serves any that are plain."""
+    def __init__(self, statistic: str, fit: Fit[Any], batch: Batch) -> None:
+        """The samples of the `batch` must be observed alike."""
         self.statistic = statistic
-        self.side = sample.open_side if sample and sample.is_censored else 1
+        self.side = int(batch.open_sides[0]) if batch.is_censored[0] else 1
         if not self.side:
             raise ValueError(
                 f"the statistic {statistic!r} needs exact values, or censoring on one side only; "
@@ -34,10 +35,10 @@ class Distance:
         is_uniform = fit.family.name == "uniform"
         self.skips_least = len(ends) == 1 + is_uniform
         self.skips_greatest = is_uniform and "scale" in ends
-        self.is_plain = not sample or sample.is_plain
+        self.is_plain = bool(batch.is_plain[0])
         self.compiled = self.is_plain and fit.family.name in kernel.TAILS
 
-    def __call__(self, law: Distribution, seen: Observations, _model: object) -> Array:
+    def __call__(self, law: Distribution, seen: Observations, _places: object) -> Array:
         x = seen.lower
         if not (self.compiled and x.shape[1] <= kernel.LONGEST and (seen.weights == 1).all()):
             return self._in_general(law, seen)

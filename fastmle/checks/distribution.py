@@ -12,8 +12,6 @@ from ..family import Family
 
 # Below this, an upper tail that is taken as 1 - cdf has lost too many digits.
 _SMALL_TAIL = 1e-4
-# Drawing again gives way to inversion once it accepts less than this share.
-_LEAST_ACCEPTED = 0.05
 
 
 class Distribution(NamedTuple):
@@ -56,7 +54,7 @@ class Distribution(NamedTuple):
             inside = inside & (value >= domain.least) & (value <= domain.greatest)
         return inside | self.is_beyond
 
-    def source(self) -> tuple[Family[Any], list[Floats]]:
+    def source(self) -> tuple[Family[Any], list[Any]]:
         """Return the family and parameters for the samplers, if all or none are beyond."""
         if self.is_beyond.any() and (beyond := self.family.terrain.beyond):
             return beyond.family, [self.limit]
@@ -93,19 +91,10 @@ class Distribution(NamedTuple):
                 out[far] = self.at(far).untruncated(name, np.broadcast_to(x, far.shape)[far])
         return below, above
 
-    def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-        """Return random values, for scalar estimates and anything else for each value."""
-        family, params = self.source()
-        named: dict[str, Any] = dict(zip(family.parameters, params, strict=True))
-        x = np.asarray(family.sample(shape, rng=rng, workers=1, **named), np.float64)
-        if self.ends and (outside := (x < self.ends[0]) | (x > self.ends[1])).any():
-            rest, count = self.at(outside), int(outside.sum())
-            again = count <= x.size * (1 - _LEAST_ACCEPTED)
-            x[outside] = rest.draw(rng, (count,)) if again else rest._invert(rng.random(count))
-        return x
-
     @np.errstate(invalid="ignore")
-    def _invert(self, q: Array) -> Array:
+    def invert(self, q: Array) -> Array:
+        """Return the quantiles of truncated distributions, which are flat and as many as q."""
+
         def reached(x: Array, places: Any) -> Any:
             return self.map(lambda value: value[places]).cdf(x) >= q[places]
 

@@ -1,7 +1,6 @@
 """Tests of fit, calibrated by refitting data that is drawn from the fit."""
 
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +12,7 @@ from ..core.censored import Censored, Data
 from ..core.constraints import Constraint
 from ..core.containers import takes_containers
 from ..core.fit import Fit
-from ..core.functions import Array
 from ..core.model import suggest
-from ..core.observations import Observations
 from ..core.options import LAST, Axis, Errors, NanPolicy, Options, Range
 from ..core.registry import as_family
 from ..core.tables import Tabular
@@ -23,9 +20,7 @@ from ..family import Family
 from .batch import Batch, read_batches
 from .chi_squared import ChiSquared
 from .distances import Distance
-from .distribution import Distribution
 from .replicates import Block, Consumer, Replicates, check_reps
-from .sample import Sample
 
 STATISTICS = {
     "ad": "Anderson-Darling",
@@ -136,21 +131,15 @@ def goodness_of_fit(
     fitted, as_far = np.zeros((2, replicates.count), np.int64)
     lock = threading.Lock()
 
-    def tester(own: Sample | Batch) -> Consumer:
-        measure: Callable[[Distribution, Observations, Any], Array]
-        if isinstance(own, Batch):
-            measure = Distance(statistic, fit)
-            observed[own.places] = measure(own.law, own.seen, own)
-        else:
-            chi2 = statistic == "chi2"
-            measure = ChiSquared(own, len(fit.estimated)) if chi2 else Distance(statistic, fit, own)
-            row = Observations._make(array[np.newaxis] for array in own.seen)
-            observed[own.place] = measure(own.law, row, own)[0]
+    def tester(own: Batch) -> Consumer:
+        chi2 = statistic == "chi2"
+        measure = ChiSquared(own, len(fit.estimated)) if chi2 else Distance(statistic, fit, own)
+        observed[own.places] = measure(own.observed_law, own.seen, own.places)
 
         def count(block: Block) -> None:
             law = block.fitted(fit.estimated)
-            found = measure(law, block.seen, block.model)
-            proper = block.by_sample(np.atleast_2d(law.is_proper).all(1) & ~np.isnan(found))
+            found = measure(law, block.seen, block.places)
+            proper = block.by_sample(law.is_proper.all(1) & ~np.isnan(found))
             far = block.by_sample(found) >= observed[block.places, np.newaxis] * (1 - _TIE) - _TIE
             with lock:
                 fitted[block.places] += proper.sum(1)
@@ -158,9 +147,7 @@ def goodness_of_fit(
 
         return count
 
-    # The cells of "chi2" differ from sample to sample.
-    batches = read_batches(fit, x, options, known)
-    replicates.run(batches, tester, workers, singly=statistic == "chi2")
+    replicates.run(read_batches(fit, x, options, known), tester, workers)
     pvalue = np.where((fitted > 0) & ~np.isnan(observed), (as_far + 1) / (fitted + 1), np.nan)
     value, pvalue, failed = (
         unwrap(each.reshape(np.shape(fit.status))) for each in (observed, pvalue, reps - fitted)

@@ -28,13 +28,18 @@ from ..simulation.drawing import LIMIT, OPTIONS, fit_tile
 from ..simulation.tiling import Tiling
 from .batch import Batch, alike
 from .distribution import Distribution
-from .sample import Sample, check_whole
-from .schemes import Resampled, Scheme, parametric
+from .rows import repeated
+from .sample import compact
+from .schemes import Scheme, choose, keys
+from .streams import Streams
 
 # In values. A block stays in the second-level cache between its draw and its statistic.
 _BLOCK = 1 << 16
 # The most that waits for the threads at once: values of the data, and blocks.
 _HELD_VALUES, _HELD_BLOCKS = 1 << 20, 4096
+# Up to this mean weight, values are repeated and resampled as plain ones. It is higher where a fit
+# is one pass, and so costs little for each value.
+_MOST_UNROLLED = {False: 4, True: 16}
 _OPEN, _ONE = np.array([np.inf]), np.ones(1)
 
 
@@ -45,8 +50,8 @@ class Block(NamedTuple):
     start: int
     estimates: Array
     """For each estimated parameter, and then for the limit of a family that has one."""
-    model: Any
-    """The `Sample` or `Batch` whose values stand for the columns of `seen`."""
+    law: Any
+    """The samples' own `Distribution`, with a row each, if the observations were asked for."""
     seen: Any
     """The `Observations`, if they were asked for."""
 
@@ -56,10 +61,9 @@ class Block(NamedTuple):
 
     def fitted(self, estimated: tuple[str, ...]) -> Distribution:
         """Return the refitted distributions, as a column."""
-        law: Distribution = self.model.law
+        reps = len(self.seen.lower) // len(self.places)
+        law: Distribution = self.law.map(lambda matrix: repeated(matrix, reps))
         rows = iter(self.estimates[..., np.newaxis])
-        if isinstance(self.model, Batch):
-            law = law.map(lambda column: column.repeat(len(self.seen.lower) // len(column), 0))
         pairs = zip(law.family.parameters, law.params, strict=True)
         params = tuple([next(rows) if name in estimated else value for name, value in pairs])
         return law._replace(params=params, limit=next(rows, np.nan))
@@ -88,17 +92,11 @@ class Replicates:
         self.per_thread = threading.local()
 
     def run(
-        self,
-        batches: Iterable[Batch],
-        consumer: Callable[[Any], Consumer],
-        workers: int | None,
-        *,
-        singly: bool = False,
+        self, batches: Iterable[Batch], consumer: Callable[[Batch], Consumer], workers: int | None
     ) -> None:
         """Hand every block to the consumer of its samples, on any thread.
 
-        `consumer` is given a `Batch` of plain samples or any other `Sample`; if `singly`, always
-        a `Sample`.
+        `consumer` is given samples that were observed alike.
         """
         items: list[tuple[Fused | General, Consumer, int, int]] = []
 
@@ -113,8 +111,8 @@ class Replicates:
 
         held = 0
         for batch in batches:
-            for origin in self._origins(batch, singly):
-                consume = consumer(origin.model)
+            for origin in self._origins(batch):
+                consume = consumer(origin.batch)
                 starts = range(0, self.reps, origin.block)
                 for row, start in ((row, start) for row in origin.rows for start in starts):
                     items.append((origin, consume, row, start))
@@ -126,27 +124,48 @@ class Replicates:
                 held = 0
         finish()
 
-    def _origins(self, batch: Batch, singly: bool) -> Iterator["Fused | General"]:
+    def _origins(self, batch: Batch) -> Iterator["Fused | General"]:
         """Divide a batch by how its replicates are drawn, without the samples that have none."""
         if not (self.resample or (proper := batch.law.is_proper[:, 0]).all()):
             batch = batch[proper]
-        fuses = batch.is_plain & ~(batch.is_weighted & self.resample) & (not has_range(batch.given))
-        if not fuses.all():
-            yield from (General(self, batch.sample(row)) for row in np.flatnonzero(~fuses).tolist())
-            batch = batch[fuses]
         if not len(batch):
             return
-        if batch.is_weighted.any():
-            check_whole(batch.seen.weights)
-        sizes, beyond = batch.seen.weights.sum(1), np.full((len(batch), 1), batch.law.is_beyond)
-        for rows in alike(sizes, batch.is_weighted, batch.seen.trials[:, 0], beyond[:, 0]):
-            part, size = batch[rows], int(sizes[rows][0])
-            require_memory(8 * size, "a replicate")
-            if singly:
-                for row in range(len(part)):
-                    yield Fused(self, part[row : row + 1], size, part.sample(row))
-            else:
-                yield Fused(self, part, size, part)
+        fuses = batch.is_plain
+        if self.resample:
+            fuses &= batch.sizes <= _MOST_UNROLLED[self.fit.family.summarizes] * batch.width
+        if not fuses.all():
+            rest, batch = batch[~fuses], batch[fuses]
+            yield from (General(self, rest[rows]) for rows in alike(*keys(rest, self.resample)))
+        if len(batch):
+            shared = batch.sizes, batch.is_weighted, batch.seen.trials[:, 0], batch.is_beyond
+            yield from (Fused(self, batch[rows]) for rows in alike(*shared))
+
+    def refit(self, model: Batch, seen: Observations) -> Array:
+        """Return the estimates from replicates in memory, whose columns are those of `model`."""
+        fit, law, shape = self.fit, model.observed_law, seen.lower.shape
+        family, reps = fit.family, shape[0] // len(model)
+
+        def each_value(matrix: Any) -> Array:
+            return np.broadcast_to(repeated(matrix, reps), shape)
+
+        known = {
+            name: value
+            if not isinstance(value, np.ndarray)
+            else each_value(value)
+            if name == family.per_value
+            else compact(repeated(value, reps)[:, 0])
+            for name, value in model.known(law.params).items()
+        }
+        options = OPTIONS._replace(
+            weights=seen.weights if seen.weights.ndim > 1 else None,
+            truncated=(each_value(law.ends[0]), each_value(law.ends[1])) if law.ends else None,
+        )
+        x = Censored(seen.lower, seen.upper) if model.is_censored[0] else seen.lower
+        found = estimate_from_data(
+            family, x, fit.method, known, options, loglik=family.has_limit, warns=False
+        )
+        rows = [getattr(found.params, name) for name in fit.estimated]
+        return np.reshape(rows + [found.limit] * family.has_limit, (-1, shape[0]))
 
     def warn_of(self, failed: Floats) -> None:
         """Warn of replicates that failed, but for samples whose own fit has done so."""
@@ -162,23 +181,28 @@ class Replicates:
 class Fused:
     """Plain samples of one size. The engine fits each tile of replicates as soon as it is drawn."""
 
-    def __init__(self, call: Replicates, batch: Batch, size: int, model: Sample | Batch) -> None:
-        self.call, self.batch, self.model = call, batch, model
-        family, values = batch.law.family, _BLOCK if call.data else 2 * _BLOCK
+    def __init__(self, call: Replicates, batch: Batch) -> None:
+        self.call, self.batch, size = call, batch, int(batch.sizes[0])
+        require_memory(8 * size, "a replicate")
+        # A range takes several kernels, and so needs the replicates in memory.
+        self.has_range = has_range(batch.given)
+        self.in_memory = call.data or self.has_range
+        family, values = batch.law.family, _BLOCK if self.in_memory else 2 * _BLOCK
         self.tiling = Tiling.cut(family, size, values // size)
         self.block = self.tiling.block_reps
         self.rows = range(0, len(batch), max(self.block // max(call.reps, self.tiling.width), 1))
         self.keys = call.keys[batch.places]
         self.source: str | None = None
         if call.resample:
-            self.inputs = np.ascontiguousarray(batch.seen.lower)
+            x = batch.seen.lower
+            self.inputs = batch.unroll(x) if batch.is_weighted[0] else np.ascontiguousarray(x)
         else:
             source, params = batch.law.source()
             self.source, self.inputs = source.name, np.concatenate(params, 1)
         self.known = {
             name: column
             for name, column in batch.known(batch.law.params).items()
-            if isinstance(column, np.ndarray) and name != family.per_value
+            if isinstance(column, np.ndarray) and name != family.per_value and not self.has_range
         }
         self.known_values = np.concatenate([np.empty((len(batch), 0)), *self.known.values()], 1)
 
@@ -190,15 +214,17 @@ class Fused:
         family, serves = fit.family, (self.tiling, self.source, batch.seen.trials[0, 0], shared)
         if getattr(own, "serves", None) != serves:
             tile = self.tiling.new_tile()
-            known = batch.known(tuple(column[row, 0] for column in batch.law.params))
-            known |= {name: np.full(width, known[name]) for name in self.known}
-            job, columns = fit_tile(family, tile, fit.method, known, family.has_limit, family)
-            fitted = [columns[name] for name in (*fit.estimated, *[LIMIT] * family.has_limit)]
+            job, columns, fitted = None, dict[str, Any](), []
+            if not self.has_range:
+                known = batch.known(tuple(column[row, 0] for column in batch.law.params))
+                known |= {name: np.full(width, known[name]) for name in self.known}
+                job, columns = fit_tile(family, tile, fit.method, known, family.has_limit, family)
+                fitted = [columns[name] for name in (*fit.estimated, *[LIMIT] * family.has_limit)]
             own.replicator = kernel.Replicator(
                 kernel.Sampler(self.source, [], [0, 0, 0]) if self.source else kernel.Resampler(),
                 tile,
                 self.tiling.batch_reps,
-                (job,) if fitted else (),
+                (job,) if job and fitted else (),
                 fitted,
                 [columns[name].reshape(-1) for name in self.known],
             )
@@ -210,51 +236,50 @@ class Fused:
         rows = slice(row, row + self.rows.step)
         places = self.batch.places[rows]
         estimates = np.empty((self.call.rows, len(places) * reps))
-        x = np.empty((len(places) * reps, self.tiling.n)) if self.call.data else None
+        x = np.empty((len(places) * reps, self.tiling.n)) if self.in_memory else None
         self._replicator(row).run_each(
             self.keys[rows], self.inputs[rows], self.known_values[rows], start, reps, estimates, x
         )
         if x is None:
-            return Block(places, start, estimates, self.model, None)
-        model = self.batch[rows] if self.model is self.batch and len(self.rows) > 1 else self.model
-        seen = Observations(x, x, -_OPEN, _OPEN, _ONE, _OPEN)
-        return Block(places, start, estimates, model, seen)
+            return Block(places, start, estimates, None, None)
+        model = self.batch[rows] if len(self.rows) > 1 else self.batch
+        seen = _observations(x, x, _ONE)
+        estimates = self.call.refit(model, seen) if self.has_range else estimates
+        return Block(places, start, estimates, model.law, seen)
 
 
 class General:
-    """Any other sample, whose replicates are drawn by a scheme and fitted as a matrix."""
+    """Any other samples, whose replicates are drawn by a scheme and fitted as a matrix."""
 
-    rows = range(1)
-
-    def __init__(self, call: Replicates, sample: Sample) -> None:
-        if not (call.resample or sample.is_censored):
-            require_memory(8 * sample.size, "a replicate")
-        self.call, self.model, self.key = call, sample, call.keys[sample.place].tolist()
+    def __init__(self, call: Replicates, batch: Batch) -> None:
+        self.call, self.batch = call, batch
 
     @cached_property
-    def scheme(self) -> Scheme:
-        """Chosen after the consumer, whose refusal of the data would say more."""
-        return Resampled(self.model) if self.call.resample else parametric(self.model)
+    def block(self) -> int:
+        """Asked for after the consumer, whose refusal of the data would say more."""
+        _, width = choose(self.batch, self.call.resample)
+        require_memory(8 * width, "a replicate")
+        return max(_BLOCK // width, 1)
 
     @property
-    def block(self) -> int:
-        return max(_BLOCK // self.scheme.width, 1)
+    def rows(self) -> range:
+        return range(0, len(self.batch), max(self.block // self.call.reps, 1))
 
-    def draw(self, _row: int, start: int, reps: int) -> Block:
-        fit, model, shape = self.call.fit, self.scheme.model, (reps, self.scheme.width)
-        family = fit.family
-        seen = self.scheme.draw(np.random.Generator(np.random.SFC64([*self.key, start])), reps)
-        lower, known = np.broadcast_to(seen.lower, shape), dict(model.known)
-        if family.per_value:
-            known[family.per_value] = np.broadcast_to(seen.trials, shape)
-        options = OPTIONS._replace(
-            weights=seen.weights if seen.weights.ndim > 1 else None,
-            truncated=(model.law.ends[0], model.law.ends[1]) if model.law.ends else None,
-        )
-        x = Censored(lower, seen.upper) if model.is_censored else lower
-        found = estimate_from_data(
-            family, x, fit.method, known, options, loglik=family.has_limit, warns=False
-        )
-        rows = [getattr(found.params, name) for name in fit.estimated]
-        rows += [found.limit] * family.has_limit
-        return Block(np.array([model.place]), start, np.reshape(rows, (-1, reps)), model, seen)
+    def _scheme(self, row: int) -> Scheme:
+        """Return this thread's, which serves on for further blocks of the same samples."""
+        own = self.call.per_thread
+        if getattr(own, "draws_for", None) != (self, row):
+            kind, _ = choose(self.batch, self.call.resample)
+            own.scheme, own.draws_for = kind(self.batch[row : row + self.rows.step]), (self, row)
+        scheme: Scheme = own.scheme
+        return scheme
+
+    def draw(self, row: int, start: int, reps: int) -> Block:
+        model = (scheme := self._scheme(row)).model
+        seen = _observations(*scheme.draw(Streams(self.call.keys[model.places], start, reps)))
+        return Block(model.places, start, self.call.refit(model, seen), model.observed_law, seen)
+
+
+def _observations(lower: Array, upper: Array, weights: Array) -> Observations:
+    """The ranges and the trials are left to the block's law."""
+    return Observations(lower, upper, -_OPEN, _OPEN, weights, _OPEN)

@@ -1,44 +1,32 @@
 """One sample of a fit, with its own observations and its fitted distribution."""
 
-from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.arrays import Floats
-from ..core.constraints import Constraint
 from ..core.fit import Fit
 from ..core.functions import Array
-from ..core.memory import require_memory
 from ..core.observations import Observations
-from ..core.search import first_true
+from .censoring import are_bins, open_sides
 from .distribution import Distribution
-
-
-def check_whole(weights: Array) -> None:
-    if (weights % 1).any():
-        raise ValueError(
-            "weights must be whole numbers here: a replicate draws as many values as they count"
-        )
+from .pooled import Pooled
 
 
 def compact(values: Array) -> Floats:
     """Return the one value of an array that has no other."""
-    return values[0] if not values.strides[0] or (values == values[0]).all() else values
+    return values[0] if not values.strides[0] or (values[1:] == values[0]).all() else values
 
 
 class Sample:
-    """What counts of one sample, as flat arrays. `place` counts the samples in C order.
+    """What counts of one sample, as flat arrays.
 
     `law` has arrays only where the trials or the truncation differ between the values.
     """
 
-    def __init__(
-        self, place: int, seen: Observations, law: Distribution, known: Mapping[str, Constraint]
-    ) -> None:
-        self.place, self.seen, self.law, self.known = place, seen, law, known
+    def __init__(self, seen: Observations, law: Distribution) -> None:
+        self.seen, self.law = seen, law
         self.family = law.family
         self.is_weighted = bool(np.any(compact(seen.weights) != 1))
         self.is_censored = seen.lower is not seen.upper and bool((seen.lower != seen.upper).any())
@@ -46,76 +34,27 @@ class Sample:
         self.is_plain = not (self.is_censored or self.varies or law.ends)
         self.n = float(seen.weights.sum()) if self.is_weighted else float(len(seen.lower))
 
-    @cached_property
-    def size(self) -> int:
-        """The number of values in a replicate."""
-        if self.is_weighted:
-            check_whole(self.seen.weights)
-        return int(self.n)
-
-    def unrolled(self) -> "Sample":
-        """Return the sample with each value as often as its weight says."""
-        if not self.is_weighted:
-            return self
-        require_memory(64 * self.size, f"a replicate of {self.size:,} values")
-        repeat = partial(np.repeat, repeats=self.seen.weights.astype(np.intp))
-        seen = Observations._make(map(repeat, self.seen))._replace(weights=np.ones(self.size))
-        return Sample(self.place, seen, self.law.map(repeat), self.known)
-
-    @cached_property
+    @property
     def open_side(self) -> int:
         """1 if all the censoring is on the right, -1 if it is on the left, and otherwise 0."""
-        lower, upper, low, high, *_ = self.seen
-        exact = lower == upper
-        return 1 if (exact | (upper >= high)).all() else -int((exact | (lower <= low)).all())
+        return int(open_sides(self.seen))
+
+    @property
+    def is_binned(self) -> bool:
+        row = Observations._make(array[np.newaxis] for array in self.seen)
+        return not self.varies and bool(are_bins(row, self.family.support.whole)[0])
 
     @cached_property
-    def bin_edges(self) -> Array | None:
-        """If no two observations overlap in part: the upper ends of all their bins but the last."""
-        lower, upper, low, high, *_ = self.seen
-        whole = self.family.support.whole
-        if self.varies or not (whole or (lower < upper).all()):
-            return None
-        starts = lower - whole
-        edges = np.union1d(starts, upper)
-        if (np.searchsorted(edges, upper) - np.searchsorted(edges, starts) > 1).any():
-            return None
-        inner: Array = edges[(edges > low[0] - whole) & (edges < high[0])]
-        return inner
+    def _pooled(self) -> Pooled:
+        return Pooled.of(self.law.map(np.atleast_2d), self.seen.weights[np.newaxis])
 
-    @cached_property
-    def _designs(self) -> tuple[NDArray[np.intp], Array]:
-        """One value for each distinct range and number of trials, and the share that has it."""
-        seen = self.seen
-        _, first, kinds = np.unique(
-            np.stack([seen.low, seen.high, seen.trials], 1), True, True, axis=0
-        )
-        return first, np.bincount(kinds.ravel(), seen.weights) / self.n
+    def pooled_cdf(self, x: Array) -> Array:
+        """Return the share of values that the fit expects up to each x."""
+        return self._pooled.cdf(x[np.newaxis]).ravel()
 
-    def pooled_cdf(self, law: Distribution, x: Array) -> Array:
-        """Return the share of values expected up to each x, a row for each row of estimates."""
-        if not self.varies:
-            return np.asarray(law.cdf(x))
-        first, shares = self._designs
-        law = law.map(lambda value: value[first] if value.ndim == 1 else value[..., np.newaxis])
-        return np.asarray((law.cdf(x[:, np.newaxis]) * shares).sum(-1))
-
-    @np.errstate(invalid="ignore")
     def pooled_quantiles(self, q: Array) -> Array:
-        """Return the inverse of `pooled_cdf` under the sample's own fit."""
-        if not (self.varies or self.law.ends):
-            return np.asarray(self.law.untruncated("ppf", q))
-        support = self.family.support
-        low, high = max(self.seen.low.min(), support.low), min(self.seen.high.max(), support.high)
-        ends = np.broadcast_arrays(low, high, np.nan, q)[:3]
-        return first_true(
-            lambda x, q: self.pooled_cdf(self.law, x) >= q,
-            [q],
-            ends[0],
-            ends[1],
-            ends[2],
-            support.whole,
-        )
+        """Return the inverse of `pooled_cdf`."""
+        return self._pooled.quantiles(q).ravel()
 
 
 _EXTREMES = {"uniform": ("loc", "scale"), "pareto": ("scale",)}

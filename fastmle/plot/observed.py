@@ -74,7 +74,7 @@ def _from_intervals(sample: Sample) -> Observed:
     bounds = np.concatenate([lower - whole, upper])
     edges = np.unique(bounds[np.isfinite(bounds)])
     # Overlapping intervals resolve about n^(1/3) steps, and a finer grid shows only noise.
-    are_bins = sample.bin_edges is not None
+    are_bins = sample.is_binned
     most = _GRID if are_bins else min(_GRID, int(2 * sample.n ** (1 / 3)) + 8)
     if len(edges) > most:
         edges = edges[np.linspace(0, len(edges) - 1, most).astype(np.intp)]

@@ -112,7 +112,7 @@ def _chosen(fit: Fit[Any], x: Data, index: Any, options: Options) -> Sample:
     if family.functions.periodic:
         start = sample.law.untruncated("ppf", 0.0)
         turned = start + (seen.lower - start) % (2 * np.pi)
-        return Sample(0, seen._replace(lower=turned, upper=turned), sample.law, {})
+        return Sample(seen._replace(lower=turned, upper=turned), sample.law)
     return sample
 
 
@@ -127,7 +127,7 @@ def _model(sample: Sample) -> Sample:
         if len(seen.lower) <= 4 * _DESIGNS:
             return sample
         few = Observations._make(array[picked] for array in seen)
-        return Sample(0, few._replace(weights=np.ones(_DESIGNS)), law.map(lambda v: v[picked]), {})
+        return Sample(few._replace(weights=np.ones(_DESIGNS)), law.map(lambda v: v[picked]))
     # Kaplan-Meier allows for entries that differ, and gives the law from the earliest of them on.
     side = sample.open_side
     far_end = law.ends[side > 0] if law.ends and side else seen.low
@@ -136,7 +136,7 @@ def _model(sample: Sample) -> Sample:
             "censored values with their own trials or ranges have no common distribution to draw, "
             "unless the censoring is on one side and the ranges differ only on the other"
         )
-    return Sample(0, seen, law._replace(ends=(seen.low.min(), seen.high.max())), {})
+    return Sample(seen, law._replace(ends=(seen.low.min(), seen.high.max())))
 
 
 def _inner(observed: Observed, share: float) -> Array:
@@ -190,7 +190,7 @@ def _density(
             heights, edges + whole / 2, fill=True, color=_DATA, alpha=0.45, label=observed.label
         )
     fine = _grid(edges[0] if whole else low, high, whole)
-    fitted = np.diff(model.pooled_cdf(model.law, fine)) / np.diff(fine)
+    fitted = np.diff(model.pooled_cdf(fine)) / np.diff(fine)
     style = "o" if whole and len(fine) <= _MOST_MASSES + 1 else "-"
     axis.plot((fine[:-1] + fine[1:] + whole) / 2, fitted, style, color=_FIT, ms=4, label="fit")
     if len(edges) > 1 and fitted.max(initial=0) > 3 * heights.max() > 0:
@@ -220,7 +220,7 @@ def _distribution(
     else:
         axis.plot(observed.x, observed.after, "o", ms=3, color=_DATA, label=observed.label)
     style = "steps-post" if whole else "default"
-    cdf = model.pooled_cdf(model.law, fine)
+    cdf = model.pooled_cdf(fine)
     axis.plot(fine, cdf, color=_FIT, lw=1.2, drawstyle=style, label="fit")
     axis.set(title="CDF", xlabel="x", ylabel="P(X ≤ x)", xlim=(low - margin, high + margin))
     axis.legend(fontsize="small")
@@ -233,7 +233,7 @@ def _against(quantiles: Any, probabilities: Any, observed: Observed, model: Samp
     shares = observed.after if model.family.support.whole else positions
     for axis, points in (
         (quantiles, (expected, x[inner])),
-        (probabilities, (model.pooled_cdf(model.law, x), shares)),
+        (probabilities, (model.pooled_cdf(x), shares)),
     ):
         axis.plot(*points, "o", ms=3.5 if len(x) < 200 else 2, color=_DATA)
         anchor = float(points[1][0]) if len(points[1]) else 0.0

@@ -126,6 +126,27 @@ cdef class Sampler:
                     self.deal(values, counts, n, start, stop)
         return fits
 
+    def fill_runs(
+        self,
+        double[::1] out,
+        const Py_ssize_t[::1] stops,
+        const uint64_t[:, ::1] keys,
+        const double[:, ::1] inputs,
+        uint64_t block,
+    ):
+        """Fill each run of `out` from a key and constants of its own; not without replacement.
+
+        This changes the sampler, so threads cannot share it.
+        """
+        cdef Py_ssize_t run, start = 0
+        with nogil:
+            for run in range(stops.shape[0]):
+                if start < stops[run]:
+                    memcpy(self.key, &keys[run, 0], sizeof(self.key))
+                    self.take(&inputs[run, 0], inputs.shape[1])
+                    self.fill_block(&out[0], False, block, start, stops[run])
+                start = stops[run]
+
     cdef bint fill_block(
         self, double* out, bint counts, uint64_t block, Py_ssize_t start, Py_ssize_t stop
     ) except -1 nogil:
