@@ -130,6 +130,11 @@ def test_in_a_simulation():
 
 def test_it_is_a_value():
     assert pickle.loads(pickle.dumps(Between(0, 1))) == Between(0.0, 1)
+
+
+def test_a_set_as_the_first_release_pickled_it():
+    stored = b"cfastmle.core.constraints\nOneOf\n)\x81(N(dV_values\n(F0.5\nF2.0\ntstb."
+    assert pickle.loads(stored) == fm.OneOf([0.5, 2])
     assert repr(Between(0, INF)) == "Between(0, inf)"
 
 

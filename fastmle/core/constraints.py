@@ -64,6 +64,10 @@ class OneOf:
     def __reduce__(self) -> tuple[Any, ...]:
         return OneOf, (self.array,)
 
+    def __setstate__(self, state: tuple[None, Mapping[str, Iterable[float]]]) -> None:
+        """Open a pickle of the first release, as of a study or a likelihood that holds one."""
+        self.array = OneOf(state[1]["_values"]).array
+
     def __repr__(self) -> str:
         return f"OneOf({list(self.values)})"
 
