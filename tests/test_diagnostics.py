@@ -85,6 +85,9 @@ def test_one_sample_of_a_batch(grid):
     by = np.arange(18) % 2
     axes = fm.plot.diagnostics(fm.gamma.fit(X[:18], by=by), X[:18], by=by, sample=0, axes=grid)
     np.testing.assert_array_equal(points(axes[1, 0])[1], np.sort(X[:18:2]))
+    cube = X[:18].reshape(2, 3, 3)
+    axes = fm.plot.diagnostics(fm.gamma.fit(cube), cube, sample=(1, 0), axes=grid)
+    np.testing.assert_array_equal(points(axes[1, 0])[1], np.sort(cube[1, 0]))
 
 
 def test_bad_input(grid):

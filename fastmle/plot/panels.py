@@ -95,7 +95,7 @@ def _chosen(fit: Fit[Any], x: Data, index: Any, options: Options) -> Sample:
         raise ValueError(f"the fit has samples of shape {wanted.shape}: pick one with sample=")
     family = fit.family
     trials = {family.per_value: getattr(fit.params, family.per_value)} if family.per_value else {}
-    batches = read_batches(fit, x, options, trials, wanted.ravel())
+    batches = read_batches(fit, x, options, trials, wanted)
     sample = next((batch.sample(0) for batch in batches), None)
     if sample is None or not sample.law.is_proper.all():
         raise ValueError("there is nothing to draw: the fit has failed, or has a single value")
