@@ -152,6 +152,7 @@ cdef inline int stream_groups(
         groups = <int>min(<Py_ssize_t>groups, evenly_spaced(source, window.first) // LANES)
     stream.transposed = window.lanes and data.sample_strides[source.samples.count - 1] != size
     groups = point_at(data, source, window, stream.transposed, groups, &stream.values)
+    stream.weights = Lines(NULL, 0, 0, 0, 0)
     if source.weights.data != NULL and groups:
         groups = point_at(
             &source.weights, source, window, stream.transposed, groups, &stream.weights

@@ -245,7 +245,9 @@ cdef inline void stream_tile(
 ) noexcept nogil:
     cdef Stream stream
     stream.values = Lines(tile.values.data, tile.values.step, 0, 0, tile.values.ahead)
-    stream.weights = Lines(tile.weights.data, tile.weights.step, 0, 0, tile.weights.ahead)
+    stream.weights = Lines(NULL, 0, 0, 0, 0)
+    if tile.weighted:
+        stream.weights = Lines(tile.weights.data, tile.weights.step, 0, 0, tile.weights.ahead)
     stream.transposed = stream.in_strips = stream.omits = stream.seeks_pivot = False
     stream.groups, stream.rows = 1, tile.rows
     stream.form, stream.table = form, table
