@@ -35,6 +35,8 @@ from .streams import Streams
 
 # In values. A block stays in the second-level cache between its draw and its statistic.
 _BLOCK = 1 << 16
+# Resampling into a one-pass fit is so quick that another thread pays only beyond such a block.
+_QUICK_BLOCK, _QUICK_REPS = 1 << 20, 1 << 14
 # The most that waits for the threads at once: values of the data, and blocks.
 _HELD_VALUES, _HELD_BLOCKS = 1 << 20, 4096
 # Up to this mean weight, values are repeated and resampled as plain ones. It is higher where a fit
@@ -188,7 +190,10 @@ class Fused:
         self.has_range = has_range(batch.given)
         self.in_memory = call.data or self.has_range
         family, values = batch.law.family, _BLOCK if self.in_memory else 2 * _BLOCK
-        self.tiling = Tiling.cut(family, size, values // size)
+        block = values // size
+        if call.resample and family.summarizes and not self.in_memory:
+            block = max(block, min(_QUICK_BLOCK // size, _QUICK_REPS))
+        self.tiling = Tiling.cut(family, size, block)
         self.block = self.tiling.block_reps
         self.rows = range(0, len(batch), max(self.block // max(call.reps, self.tiling.width), 1))
         self.keys = call.keys[batch.places]
