@@ -88,7 +88,7 @@ class Design:
         values = {}
         for label, target in self.targets.items():
             value = float_array(evaluate(target, self.family, params), f"the target {label!r}")
-            if value.size != 1 or not np.isfinite(value).all():
+            if value.size != 1 or not math.isfinite(value.item()):
                 raise ValueError(f"the target {label!r} is {value} at {truth}, not a finite number")
             values[label] = value.item()
         return values
@@ -148,6 +148,8 @@ def truths_in(truth: Mapping[str, ArrayLike]) -> list[Truth]:
 
 
 def _levels(name: str, values: ArrayLike) -> list[float]:
+    if type(values) is float or (type(values) is int and abs(values) <= 2**53):
+        return [values + 0.0]
     array = float_array(values, name)
     if array.ndim > 1 or not array.size:
         raise ValueError(f"{name} must be a number or a flat list of at least one")
@@ -157,6 +159,8 @@ def _levels(name: str, values: ArrayLike) -> list[float]:
 
 def whole_number(name: str, value: Any) -> int:
     """Return a count, which may be written as a float such as 1e6."""
+    if type(value) in (int, float) and 1 <= value <= 2**53 and not value % 1:
+        return int(value)
     number = float_array(value, name)
     if number.ndim or not 1 <= number <= 2**53 or number % 1:
         raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")

@@ -44,8 +44,11 @@ class Experiment:
     """How many of the first replications were drawn by the samplers of another release."""
 
     @classmethod
-    def pilot(cls, design: Design, cell: Cell, key: list[int]) -> "Experiment":
-        """Run a few replications, to refuse what cannot work and to scale the sums."""
+    def pilot(cls, design: Design, cell: Cell, key: list[int]) -> tuple["Experiment", Runner]:
+        """Run a few replications, to refuse what cannot work and to scale the sums.
+
+        The runner that did so can go on to serve a `worker`.
+        """
         require_memory(8 * cell.n, f"a sample of {cell.n:,}")
         key = cell_key(key, design.family, cell)
         tiling = Tiling.of(design, cell.n)
@@ -61,7 +64,7 @@ class Experiment:
             (i, j) for (i, a), (j, b) in combinations(enumerate(series), 2) if a.target == b.target
         ]
         fused = runner.fused is not None
-        return cls(design, cell, key, tiling, series, np.array(scales), pairs, fused)
+        return cls(design, cell, key, tiling, series, np.array(scales), pairs, fused), runner
 
     @property
     def rows_of_sums(self) -> int:
@@ -80,9 +83,9 @@ class Experiment:
     def reps_in(self, start: int) -> int:
         return min(self.tiling.block_reps, self.design.reps - start)
 
-    def worker(self, keep: bool) -> Callable[[int], Block]:
+    def worker(self, keep: bool, runner: Runner | None = None) -> Callable[[int], Block]:
         """Return a function that runs the block from a start, for one thread to use."""
-        runner = Runner(self.design, self.cell, self.key, self.tiling)
+        runner = runner or Runner(self.design, self.cell, self.key, self.tiling)
         tally = kernel.Tally(self.scales, np.array(self.pairs, np.intp).reshape(-1, 2))
 
         def run(start: int) -> Block:

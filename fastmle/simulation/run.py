@@ -112,16 +112,19 @@ def simulate(
     path = None if checkpoint is None else Path(checkpoint)
     saved = Checkpoint.read(path) if path and path.exists() else None
     key = saved.key if saved and rng is None else new_key(rng)
-    experiments = [Experiment.pilot(design, cell, key) for cell in cells]
+    first, runner = Experiment.pilot(design, cells[0], key)
+    experiments = [first, *(Experiment.pilot(design, cell, key)[0] for cell in cells[1:])]
     ledger = Ledger(experiments, key, keep, path)
     if saved:
         ledger.resume(saved)
         experiments = ledger.experiments
     ledger.save()
     if executor is None:
-        _collect(on_threads(experiments, ledger.done, keep, workers), ledger, progress)
+        finished = on_threads(experiments, ledger.done, keep, workers, runner)
     else:
-        _collect(on_executor(experiments, ledger.done, keep, _standard(executor)), ledger, progress)
+        finished = on_executor(experiments, ledger.done, keep, _standard(executor))
+    del runner  # its tile can be large
+    _collect(finished, ledger, progress)
     _warn_of_failures(ledger)
     return Study(experiments, ledger.sums, ledger.kept)
 

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from ..core.threads import spread, usable_cpus
 from .experiment import Block, Experiment
+from .runner import Runner
 
 Finished: TypeAlias = Generator[tuple[int, Block], None, None]
 """The result of each block with the index of its cell."""
@@ -30,11 +31,20 @@ def _left(
 
 
 def on_threads(
-    experiments: Sequence[Experiment], done: Sequence[int], keep: bool, workers: int | None
+    experiments: Sequence[Experiment],
+    done: Sequence[int],
+    keep: bool,
+    workers: int | None,
+    runner: Runner,
 ) -> Finished:
-    """Run what is left after `done` replications a cell, in waves on the library's threads."""
+    """Run what is left after `done` replications a cell, in waves on the library's threads.
+
+    The caller's thread starts with `runner`, which is of the first cell.
+    """
     queue = ((cell, block) for cell, _, blocks in _left(experiments, done) for block in blocks)
     own = threading.local()
+    own.worker, own.cell = experiments[0].worker(keep, runner), 0
+    del runner
     results: dict[int, Block] = {}
 
     def run(start: int, stop: int) -> None:
