@@ -65,8 +65,10 @@ def crossing(
         endless = inside & (at_limit | level | (open_ & (probe > far * unit)))
         grain = np.maximum(1e-2 * tolerance * (outer + 1e-3 * unit), 2 * np.spacing(abs(origin)))
         if folds:
-            sheer = (at_inner < 0.01 * at_start[lanes]) & (at_outer != np.inf)
-            grain = np.maximum(grain, sheer * inner * np.where(np.isnan(at_outer), 3e-3, 1e-6))
+            # So narrow a bracket leaves no room for a root before the jump.
+            rootless = 0.1 * at_inner / at_start[lanes] * (at_outer != np.inf)
+            blur = np.minimum(rootless, np.where(np.isnan(at_outer), 3e-3, 1e-6))
+            grain = np.maximum(grain, inner * blur)
         jump = ~open_ & (outer - inner <= (np.maximum(1, np.spacing(outer)) if whole else grain))
         found = origin + way * np.where(root, np.where(sound, secant, probe), inner)
         found[jump & ~root & np.isnan(at_outer)] = np.nan

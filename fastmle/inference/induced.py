@@ -23,6 +23,8 @@ _MOST_LAYERS = 1 << 22
 _LISTED_FALL = 20.0
 # A search goes on from its last point unless that is this far below the floor.
 _FOLLOWED_FALL = 3.0
+# As a share of the way from the maximum to a level set.
+_LEAST_STAGE = 0.01
 
 
 def _layers(land: Landscape, rows: Index, floor: Array) -> tuple[Index, dict[int, Array]]:
@@ -146,16 +148,25 @@ class Induced:
         points[:, which, lanes], heights[which, lanes] = level.climb(moved[:, reached], lanes)
         lost = np.flatnonzero(attained & ~(heights > -np.inf).any(axis=0))
         if lost.size and len(self.land.movable) > 1:
-            found = self._along_paths(level, lost, layers[lost])
+            found = self._along_paths(level, lost, layers[lost], anchors[:, 0, lost])
             lost, start = lost[found.value > -np.inf], found.params[:, found.value > -np.inf]
             points[:, 0, lost], heights[0, lost] = level.climb(start, lost)
         # A climb that failed counts for more than an impossible start, and for less than any other.
         best = np.where(np.isnan(heights), -1e308, heights).argmax(axis=0), everyone
         return Summit(points[:, *best], heights[best]), nearest
 
-    def _along_paths(self, level: LevelSet, lanes: Index, layers: Index) -> Summit:
-        """Return points of the set that the data allows, where the straight way gives none."""
-        found, places = level.approach(self.centre.params[:, layers], lanes), self.land.movable
+    def _along_paths(self, level: LevelSet, lanes: Index, layers: Index, last: Array) -> Summit:
+        """Return points of the set that the data allows, where the straight way gives none.
+
+        `last` are the maxima that the search has come to, or NaN.
+        """
+        centre, places = self.centre.params[:, layers], self.land.movable
+        last = np.where(np.isnan(last[places]).any(axis=0), centre, last)
+        ahead = level.gap(last, lanes) / level.gap(centre, lanes)
+        # Stages towards a corner are slow, so those that lie behind are not gone through again.
+        onward = (ahead > 0) & (ahead < 1) & self.land.has_corner
+        start, least = np.where(onward, last, centre), _LEAST_STAGE / np.where(onward, ahead, 1)
+        found = level.approach(start, lanes, least)
         for path, place, side in product((self._line, self._trace), places[::-1], (1, 0)):
             if (left := np.flatnonzero(found.value == -np.inf)).size:
                 walk = partial(path, place)

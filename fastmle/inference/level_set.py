@@ -20,6 +20,8 @@ _FORESEEN = 1e-7
 _MOST_RETURNS = 80
 _MOST_STAGES = 24
 _MOST_CLIMBS = 300
+# A climb that creeps along a narrowing ridge is cheaper to repeat in stages than to wait for.
+_MOST_CLIMBS_BY_A_CORNER = 70
 # On a parabola a Newton step gains half of slope times length; towards an asymptote, 1 - 1/e.
 _LEVELLING_OFF = 0.6
 
@@ -111,13 +113,14 @@ class LevelSet:
             live = live[~arrived & (radius[live] > 1e-11)]
         return points, reached | (abs(gap) <= enough)
 
-    def approach(self, points: Array, lanes: Index) -> Summit:
+    def approach(self, points: Array, lanes: Index, least: Array) -> Summit:
         """Reach the set by way of the maxima of sets in between; the value is -inf if that fails.
 
-        This follows a ridge where the straight way would leave the support.
+        This follows a ridge where the straight way would leave the support. It gives up at stages
+        of the `least` share of the way.
         """
         points, value = points.copy(), np.full(len(lanes), -np.inf)
-        live, share = np.arange(len(lanes)), np.full(len(lanes), 0.5)
+        live, share = np.flatnonzero(least < 0.5), np.full(len(lanes), 0.5)
         for _ in range(_MOST_STAGES):
             if not live.size:
                 break
@@ -135,7 +138,7 @@ class LevelSet:
             # A ridge that has ended costs a long climb each time it is tried.
             shorter = share[live] / np.where(np.isnan(there), 6, 2)
             share[live] = np.where(reached, np.minimum(2 * share[live], 1), shorter)
-            live = live[~arrived & (share[live] > 0.01)]
+            live = live[~arrived & (share[live] > least[live])]
         return Summit(points, value)
 
     def _shifted(self, lanes: Index, by: Array, points: Array, some: Index) -> Array:
@@ -153,7 +156,7 @@ class LevelSet:
         # Well above the best local maximum, a climb can only be running into the corner.
         ceiling = self.land.top.value[self.rows[lanes]] + (1 if self.land.has_corner else np.inf)
         stride = np.ones(len(lanes))
-        for _ in range(_MOST_CLIMBS):
+        for _ in range(_MOST_CLIMBS_BY_A_CORNER if self.land.has_corner else _MOST_CLIMBS):
             if not live.size:
                 break
             at = points[:, live]
