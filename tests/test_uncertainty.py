@@ -415,3 +415,10 @@ def test_an_exact_interval_far_in_the_tails_of_a_large_count():
 def test_a_weibull_mean_whose_factor_overflows():
     mean = fm.weibull.fit([1.0], shape=1 / 200, scale=1e-200).derive("mean").value
     assert mean == pytest.approx(float(mpmath.gamma(201) * 1e-200), rel=1e-11)
+
+
+def test_a_derived_value_pickles_after_use():
+    mean = fm.gamma.fit([1.0, 2.0, 3.0, 5.0]).derive("mean")
+    found = mean.value, mean.stderr, mean.interval()
+    copy = pickle.loads(pickle.dumps(mean))
+    assert (copy.value, copy.stderr, copy.interval()) == found

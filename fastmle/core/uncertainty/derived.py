@@ -65,6 +65,10 @@ class Derived:
         ends = np.where(np.isnan(self._deviation), np.nan, ends)
         return _finished(ends[0]), _finished(ends[1])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # What is cached holds the family's formulas, which do not pickle.
+        return Derived, (self._fit, self._h)
+
     def __repr__(self) -> str:
         from ..report import brief
 
