@@ -85,3 +85,9 @@ def test_statistics():
     assert_close(reference.stats.mean(x, axis=None), x.mean(), 1e-14)
     assert_close(reference.stats.mean_log(x), np.log(x).mean(1), 1e-14)
     assert_close(reference.stats.extremes(x), (x.min(1), x.max(1)), 0)
+
+
+def test_extended_precision_with_a_known_scale():
+    x = np.array([1, 2, 5, 9, 3], np.longdouble)
+    expected = fm.cauchy.estimate(x, scale=2)
+    assert reference.estimate("cauchy", x, scale=2) == pytest.approx(expected, rel=1e-9)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.domain import REAL
 from ..core.functions import Array
+from ..core.general.cells import bounds_of
 from ..core.general.climb import Outcome, Peak, climb
 from ..core.general.objective import Objective, Surface
 from ..core.general.solution import Box, part, put
@@ -49,24 +50,39 @@ def _anchored(surface: Surface, points: Array) -> Surface:
     loc_bend = offset * scale_bend + offset_bend
     loc_bend += _outer(scale_slope, offset_slope) + _outer(offset_slope, scale_slope)
     slopes = np.array([[one, zero, zero], offset * scale_slope + offset_slope, scale_slope])
-    bend = np.einsum("iam,ijm,jbm->abm", slopes, surface.bend, slopes)
-    bend += surface.gradient[1] * loc_bend + surface.gradient[2] * scale_bend
-    gradient = (slopes * surface.gradient[:, None]).sum(axis=0)
-    return surface._replace(gradient=gradient, bend=bend, units=np.ones_like(points))
+    curving = surface.gradient[1] * loc_bend + surface.gradient[2] * scale_bend
+    return surface.chained(slopes, curving, np.ones_like(points))
+
+
+def _middle(objective: Objective, rows: Index, points: Array) -> Array:
+    """Return the anchor for the valley that truncation makes."""
+    extent = part(objective.extent, rows)
+    return np.where(extent.truncated, extent.least / 2 + extent.greatest / 2, np.nan)
+
+
+def _first_bound(objective: Objective, rows: Index, points: Array) -> Array:
+    """Return the anchor for the valley in which the support begins just below a bound."""
+    shape, loc, scale = points
+    bounds = np.hstack([bounds_of(objective, rows, upper=upper) for upper in (False, True)])
+    inside = (bounds > (loc - scale / shape)[:, None]) & (shape > 0)[:, None]
+    first: Array = np.fmin.reduce(np.where(inside, bounds, np.nan), axis=1, initial=np.nan)
+    return first
 
 
 def resume_anchored(objective: Objective, rows: Index, box: Box, peak: Peak) -> None:
     """Carry on the stalled climbs whose `loc` and `scale` have no ends."""
-    where = (peak.outcome == Outcome.STALLED) & (
-        objective.extent.truncated[rows] | (peak.point[0] > 0)
-    )
-    where &= (box.low[1] == -np.inf) & (box.low[2] == 0) & (box.high[1:] == np.inf).all(axis=0)
-    if not where.any():
-        return
-    rows, box, own = rows[where], part(box, where), part(peak, where)
-    extent = part(objective.extent, rows)
-    # Without truncation, the valley is where the support begins just below the least value.
-    anchor = np.where(extent.truncated, extent.least / 2 + extent.greatest / 2, extent.least)
+    endless = (box.low[1] == -np.inf) & (box.low[2] == 0) & (box.high[1:] == np.inf).all(axis=0)
+    for anchor_of in (_middle, _first_bound):
+        if len(which := np.flatnonzero(endless & (peak.outcome == Outcome.STALLED))):
+            anchor = anchor_of(objective, rows[which], peak.point[:, which])
+            which, anchor = which[~np.isnan(anchor)], anchor[~np.isnan(anchor)]
+            if len(which):
+                end = _climb_on(objective, rows[which], part(box, which), part(peak, which), anchor)
+                began = end.outcome != Outcome.IMPOSSIBLE
+                put(peak, which[began], part(end, began))
+
+
+def _climb_on(objective: Objective, rows: Index, box: Box, own: Peak, anchor: Array) -> Peak:
     shape, loc, scale = own.point
     log_rate = -compiled("reduced")((anchor - loc) / scale, shape)
     plain = objective.surface_at(rows, box)
@@ -82,7 +98,6 @@ def resume_anchored(objective: Objective, rows: Index, box: Box, peak: Peak) -> 
     gone = (abs(end.point[0] * end.point[2]) > _FURTHEST) | (end.outcome == Outcome.LEVEL)
     gone |= end.point[2] <= _LEAST_LOG_RATE
     own.travel[2] += np.log(point[2] / scale)
+    gone &= end.outcome != Outcome.IMPOSSIBLE
     outcome = np.where(gone, Outcome.RUNAWAY, end.outcome)
-    own = own._replace(point=point, value=end.value, outcome=outcome, size=end.size)
-    began = end.outcome != Outcome.IMPOSSIBLE
-    put(peak, np.flatnonzero(where)[began], part(own, began))
+    return own._replace(point=point, value=end.value, outcome=outcome, size=end.size)

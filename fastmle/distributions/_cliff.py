@@ -45,6 +45,18 @@ def _gev_from(offset: float) -> Functions:
 _BY_LOC, _BY_END = _gev_from(1.0), _gev_from(0.0)
 
 
+def _about_cusps(kinks: Array, low: Array, slack: Array, spread: Array) -> Array:
+    """Return more walls, so that a climb passes by neither a cusp nor the peak beyond it.
+
+    Each cusp is a peak of its own, and gets a sliver of a cell. A higher peak beyond it is at least
+    five times as far away as the valley between them, so one of the walls parts the two.
+    """
+    cusps = np.sort(np.where(kinks >= (low - slack)[:, None], kinks, np.nan))
+    cusps = cusps[:, : (~np.isnan(cusps)).sum(axis=1).max()]
+    gaps = np.fmin(np.diff(cusps, append=np.nan), spread[:, None])
+    return np.hstack([cusps - 16 * slack[:, None], *[cusps + gaps / 4**k for k in range(1, 5)]])
+
+
 def _along(
     objective: Objective, rows: Index, box: Box, i: int, origin: Array, rate: Array
 ) -> Solution:
@@ -54,10 +66,10 @@ def _along(
     slack = 4 * np.spacing(reach + abs(origin)) / rate
     box.low[i] = np.maximum(box.low[i], (extent.most_lower - origin) / rate)
     kinks = (bounds_of(objective, rows, upper=True) - origin[:, None]) / rate[:, None]
-    if (cusps := box.low[0] < -1).any():
-        # Each is a peak of its own, which a sliver of a cell keeps a climb from passing by.
-        kinks = np.hstack([kinks, np.where(cusps[:, None], kinks - 16 * slack[:, None], np.nan)])
     spread = extent.greatest - extent.least
+    if (cusps := box.low[0] < -1).any():
+        walls = _about_cusps(kinks, box.low[i], slack, spread / rate)
+        kinks = np.hstack([kinks, np.where(cusps[:, None], walls, np.nan)])
     start = np.where(spread > 0, spread, reach + (reach == 0)) * np.ones_like(box.low)
     domains = [*[REAL] * (len(start) - 1), POSITIVE]
     return solve_in_cells(

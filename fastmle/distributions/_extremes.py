@@ -9,16 +9,18 @@ from ..core.arrays import Floats
 from ..core.derivatives import Slopes, Standard
 from ..core.functions import Array, Functions
 from ..core.general.terrain import Cliff, Terrain
+from ._near_kink import resume_near_kink
 from ._special import compiled
 from ._transforms import tails_at
 
 _reduced = compiled("reduced")
 
 
-def terrain(past_cliff: Callable[..., Any]) -> Terrain:
+def terrain(past_cliff: Callable[..., Any], *resumes: Callable[..., None]) -> Terrain:
     """Return the terrain of a family, given its solver for a known shape of -1 or less."""
     restarts = [{"shape": 0.0}, {"shape": -0.6}, {"shape": 0.7}]
-    return Terrain(multimodal=True, restarts=restarts, cliff=Cliff(-1.0, -0.99, past_cliff))
+    cliff, resumes = Cliff(-1.0, -0.99, past_cliff), (*resumes, resume_near_kink)
+    return Terrain(multimodal=True, restarts=restarts, cliff=cliff, resumes=resumes)
 
 
 def _stretched(y: Array, shape: Array) -> Array:

@@ -10,6 +10,7 @@ from ..core.domain import POSITIVE, REAL
 from ..core.functions import Array, Functions
 from ..core.general.terrain import Terrain
 from ..family import Family
+from ._far_out import resume_far_out
 from ._transforms import location_scale
 
 
@@ -60,6 +61,6 @@ cauchy = Family(
     mean=lambda loc, scale: loc * np.nan,
     variance=lambda loc, scale: scale * np.nan,
     summarizes=False,
-    terrain=Terrain(multimodal=True),
+    terrain=Terrain(multimodal=True, resumes=[resume_far_out]),
     ties={"loc": None, "scale": None},
 )

@@ -63,7 +63,7 @@ gev = Family(
     narrow=_narrow,
     conflict="no value can be beyond loc - scale / shape",
     summarizes=False,
-    terrain=terrain(solve_gev)._replace(resume=resume_anchored),
+    terrain=terrain(solve_gev, resume_anchored),
     mean=_mean,
     variance=_variance,
     uncertainty=Uncertainty(regular=lambda at: at.params.shape > -0.5),

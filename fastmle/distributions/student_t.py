@@ -14,6 +14,7 @@ from ..core.uncertainty.records import Uncertainty
 from ..core.uncertainty.wald import Reciprocal
 from ..family import Family
 from . import normal
+from ._far_out import resume_far_out
 from ._special import compiled
 from ._transforms import location_scale
 
@@ -83,6 +84,7 @@ student_t = Family(
         multimodal=True,
         restarts=[{"df": 30.0}, {"df": 1.5}],
         beyond=Beyond(normal.normal, {"df": 1e5}),
+        resumes=[resume_far_out],
     ),
     ties={"loc": None, "scale": "df"},
     uncertainty=Uncertainty(links={"df": Reciprocal(0)}),

@@ -248,7 +248,7 @@ def climb(surface_at: SurfaceAt, start: Array, box: Box, domains: Sequence[Domai
     return peak
 
 
-def highest(peak: Peak, owners: Index, *, local: bool = False) -> Index:
+def highest(peak: Peak, owners: Index, *, local: Mask | bool = False) -> Index:
     """Return the place of each owner's best climb; with `local`, a peak beats any higher slope."""
     found = peak.outcome == Outcome.FOUND
     merit = peak.value + np.where(found, 1e3 * _NOISE * peak.size, 0)

@@ -53,6 +53,16 @@ class Surface(NamedTuple):
         hessian: Array = self.bend / self.units / self.units[:, None]
         return hessian
 
+    def chained(self, slopes: Array, curving: Array, units: Array) -> "Surface":
+        """Return the surface in other coordinates, which have these `units`.
+
+        `slopes` is (parameters, coordinates, points), and `curving` the parameters' second
+        derivatives weighted by the gradient.
+        """
+        bend = np.einsum("iam,ijm,jbm->abm", slopes, self.bend, slopes) + curving
+        gradient = (slopes * self.gradient[:, None]).sum(axis=0)
+        return self._replace(gradient=gradient, bend=bend, units=units)
+
 
 def _blocks(samples: Samples, start: int, stop: int) -> Iterator[tuple[Index, Observations]]:
     """Yield parts of some samples, in order, as rows; each with the place of every row's sample."""

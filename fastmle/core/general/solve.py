@@ -10,11 +10,10 @@ from ..status import Status
 from .climb import Outcome, Peak, climb, highest
 from .objective import BATCH, Objective
 from .outcomes import FAR, judge, spare_parameters
+from .scan import FEW_VALUES, starts_on_grid, starts_on_values, wants_grid
 from .solution import Box, Mask, Solution, part, put
-from .starts import first_start, known_in, other_locations, possible_start, stand_ins, widths
+from .starts import first_start, known_in, possible_start, stand_ins, widths
 from .terms import Index
-
-_FEW_VALUES = 16
 
 
 def whole_box(objective: Objective, count: int) -> Box:
@@ -123,6 +122,19 @@ def _follow_runaways(objective: Objective, rows: Index, box: Box, peak: Peak) ->
         which, start = which[going], further.point[:, going]
 
 
+def _best(objective: Objective, rows: Index, peak: Peak, owners: Index) -> Peak:
+    """Return each owner's best climb. A peak beats a corner that has no bound, but not a limit."""
+    terrain = objective.family.terrain
+    limits = (peak.outcome == Outcome.LEVEL) & objective.extent.truncated[rows]
+    if terrain.cliff:
+        return part(peak, highest(peak, owners, local=~(limits & (peak.travel[-1] < -FAR))))
+    best = highest(peak, owners, local=terrain.multimodal)
+    if terrain.multimodal:
+        beaten = limits[highest(peak, owners, local=~limits)]
+        best = np.where(beaten, highest(peak, owners), best)
+    return part(peak, best)
+
+
 def _climb_from(objective: Objective, rows: Index, box: Box, starts: Sequence[Array]) -> Peak:
     """Return each sample's best climb."""
     family = objective.family
@@ -135,15 +147,15 @@ def _climb_from(objective: Objective, rows: Index, box: Box, starts: Sequence[Ar
         start = possible_start(objective, rows[lost], own, start[:, lost])
         put(peak, lost, climb(objective.surface_at(rows[lost], own), start, own, domains))
     _follow_runaways(objective, rows, box, peak)
-    if family.terrain.resume:
-        family.terrain.resume(objective, rows, box, peak)
+    for resume in family.terrain.resumes:
+        resume(objective, rows, box, peak)
     if cliff := family.terrain.cliff:
         # Towards the floor, the way narrows to nothing along the end of the support.
         value, free = peak.point[0] * objective.exact_on_top[rows], ~box.pinned[0]
         stuck = (peak.outcome == Outcome.STALLED) & (value < cliff.floor + 0.1)
         on_floor = (peak.outcome == Outcome.FOUND) & (value <= cliff.floor * (1 - 1e-15))
         peak.outcome[(stuck | on_floor) & free | stuck & (value < cliff.edge)] = Outcome.RUNAWAY
-    return part(peak, highest(peak, owners, local=family.terrain.multimodal))
+    return _best(objective, rows, peak, owners)
 
 
 def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array]) -> Solution:
@@ -164,24 +176,15 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
         other = _climb_from(objective, rows[where], part(fenced, where), starts)
         both = Peak._make(map(np.append, part(peak, where), other, repeat(-1)))
         owners = np.tile(np.arange(where.sum()), 2)
-        put(peak, where, part(both, highest(both, owners, local=terrain.multimodal)))
+        put(peak, where, _best(objective, rows[where][owners], both, owners))
 
-    if terrain.multimodal and "loc" in names and not terrain.cliff:
-        # A scale that cannot grow leaves a peak at each cluster of the data.
-        i, j = names.index("loc"), names.index("scale")
-        if (where := (box.high[j] < np.inf) & ~box.pinned[i]).any():
-            some = rows[where], part(fenced, where), peak.point[:, where]
-            try_also(where, other_locations(objective, *some))
-        # In a few truncated values, so can a free one: narrow peaks, beside a wide one.
-        few = objective.extent.truncated[rows] & (objective.lengths[rows] <= _FEW_VALUES)
-        if (where := few & (box.high[j] == np.inf) & ~box.pinned[i]).any():
-            narrow, wide = starts[0][:, where], starts[0][:, where]
-            narrow[j] /= 4
-            wide[j] *= 8
-            some = rows[where], part(fenced, where), narrow
-            try_also(where, [wide, *other_locations(objective, *some)[:3]])
+    heavy_tailed = terrain.multimodal and not terrain.cliff
+    # A scale that cannot grow leaves a peak at each cluster of the data.
+    if heavy_tailed and (where := (box.high[-1] < np.inf) & ~box.pinned[-2]).any():
+        some = rows[where], part(fenced, where), peak.point[:, where]
+        try_also(where, starts_on_values(objective, *some))
     # Intervals that are all open on one side may become certain far beyond a peak.
-    extent = part(objective.extent, rows)
+    extent, lengths = part(objective.extent, rows), objective.lengths[rows]
     one_sided = (extent.least_upper == np.inf) | (extent.most_lower == -np.inf)
     if (where := one_sided & extent.truncated & (peak.outcome == Outcome.FOUND)).any():
         positive = [[domain[:2] == (0, np.inf)] for domain in objective.family.domains.values()]
@@ -190,9 +193,12 @@ def _smooth(objective: Objective, rows: Index, box: Box, hints: Sequence[Array])
         free = ~box.pinned[[names.index(name) for name in pins]].all(axis=0)
         on_end = ((peak.point == fenced.low) | (peak.point == fenced.high)) & ~box.pinned
         doubtful = (peak.outcome != Outcome.FOUND) | on_end.any(axis=0)
-        doubtful |= objective.extent.truncated[rows]
+        doubtful |= extent.truncated | (extent.exact < lengths) & (lengths <= FEW_VALUES)
         if (where := free & doubtful & terrain.multimodal).any():
             try_also(where, [first_start(objective, rows[where], part(fenced, where), pins)])
+    if heavy_tailed and (where := wants_grid(objective, rows, box)).any():
+        some = rows[where], part(fenced, where), starts[0][:, where]
+        try_also(where, starts_on_grid(objective, *some))
 
     solution = judge(objective, rows, box, peak)
     if reaches_limit.any():

@@ -133,20 +133,3 @@ def possible_start(objective: Objective, rows: Index, box: Box, start: Array) ->
         if not len(left):
             break
     return start
-
-
-def other_locations(objective: Objective, rows: Index, box: Box, start: Array) -> list[Array]:
-    """Return the likeliest few starts among those with `loc` on a value of the data."""
-    data, i = stand_ins(objective, rows), objective.family.parameters.index("loc")
-    values = np.sort(np.where(data.weights > 0, data.values, np.nan), axis=1)
-    counts, tried = (data.weights > 0).sum(axis=1), min(values.shape[1], 128)
-    places = np.take_along_axis(values, np.arange(tried) * counts[:, None] // tried, axis=1).T
-    places = np.clip(places, box.low[i], box.high[i])
-    logliks = np.full(places.shape, -np.inf)
-    for rank, place in enumerate(places):
-        fresh = place != places[rank - 1] if rank else np.ones(len(rows), bool)
-        points = start[:, fresh]
-        points[i] = place[fresh]
-        logliks[rank, fresh] = objective.evaluate(points, rows[fresh], ()).value
-    chosen = np.take_along_axis(places, np.argsort(-logliks, axis=0, kind="stable")[:6], axis=0)
-    return [np.vstack([start[:i], place, start[i + 1 :]]) for place in chosen]

@@ -40,8 +40,8 @@ class Terrain(NamedTuple):
     """Values for further starts, where the first leads to no maximum."""
     cliff: Cliff | None = None
     beyond: Beyond | None = None
-    resume: Callable[..., None] | None = None
-    """(objective, rows, box, peak): carries on stalled climbs in coordinates that suit them."""
+    resumes: Sequence[Callable[..., None]] = ()
+    """(objective, rows, box, peak): each carries on stalled climbs in better coordinates."""
     kinked: Callable[..., Any] | None = None
     """(objective, rows, box, start) -> `Solution`, for a likelihood that is smooth in pieces."""
     quantile_fall: Callable[..., Any] | None = None
