@@ -5,6 +5,8 @@ import numpy as np
 cdef enum:
     # Bounds the memory for the sums of blocks that threads have finished but nobody has merged.
     WAVE_SUMS = 2048
+    # Vectors of a long sample that are added up plainly, before a compensated merge.
+    IN_PLACE_ROWS = 1024
 
 
 # A statistic that reads the source itself, for the same window of several groups. It says for how
@@ -47,11 +49,13 @@ cdef void sum_window(
 
 
 cdef inline void add_window(
-    const Sweep* sweep, const Window* window, const Arguments* arguments, bint is_first, Sums* total
+    const Sweep* sweep, Window* window, const Arguments* arguments, bint is_first, Sums* total
 ) noexcept nogil:
+    """Add a window; or as much of it as makes a tile, if it cannot be read where it lies."""
     cdef Sums part
     cdef Sums* target = total if is_first else &part
     if sweep.in_place == NULL or not sweep.in_place(window, 1, arguments, target):
+        window.length = min(window.length, <Py_ssize_t>STREAM_ROWS * LANES)
         sum_window(sweep, window, arguments, target)
     if not is_first:
         merge(total, &part)
@@ -97,8 +101,6 @@ cdef void sum_along(
     cdef Sums[8] sums
     cdef const Sums* by_lane[8]
     cdef unsigned wanted = lane_bits(sweep.arguments.wanted)
-    # One loop over the source never leaves memory idle, so it can take the longest tiles.
-    cdef Py_ssize_t rows = STREAM_ROWS if sweep.in_place == NULL else TILE_ROWS
     # The few values that fill no row are read for all samples at once, rather than padded for each.
     cdef Py_ssize_t odd = (stop - start) % LANES
     if sweep.source.count <= 2 or stop - start < LANES:
@@ -118,7 +120,7 @@ cdef void sum_along(
             own.values[k] = vec(sweep.arguments.values[k].get(lane))
         window = Window(sweep.first + lane, 0, start, 0)
         while window.start < stop:
-            window.length = length_along(stop - window.start, rows)
+            window.length = length_along(stop - window.start, IN_PLACE_ROWS)
             add_window(sweep, &window, &own, window.start == start, &sums[lane])
             window.start += window.length
     if wanted & wanted - 1:

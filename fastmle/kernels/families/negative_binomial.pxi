@@ -167,7 +167,7 @@ cdef inline vec loglik_by_table(const Counts* counts, vec shape, vec p, vec q) n
     return times_log(shape, p, q) + (steps + coefficients)
 
 
-cdef void negative_binomial_loglik(const Counts* counts, Fitting* fit) noexcept nogil:
+cdef inline void negative_binomial_loglik(const Counts* counts, Fitting* fit) noexcept nogil:
     cdef vec[4] arguments
     cdef vec shape = fit.params[0], p = fit.params[1], mean = counts.mean
     cdef mask large = fit.active & ~counts.tails.small

@@ -8,6 +8,7 @@ cdef struct Surveyor:
     const double* table  # of what each small count adds to SUM_FACTORIALS, or NULL
     unsigned form
     OwnStream own
+    double trials  # if they are the same for all values
     bint in_place  # one stream over the source itself is the whole survey
 
 
@@ -58,12 +59,14 @@ cdef void plan_survey(
     Surveyor* surveyor, const Source* source, unsigned needs, const double* table
 ) noexcept nogil:
     cdef const Operand* data = &source.data
+    cdef vec buffer
+    cdef Window first = Window(0, 1, 0, 1)
     cdef bint repeats = source.weights.data != NULL
     if needs & POISSON_PEAK:
         table = LOG_FACTORIALS
     cdef unsigned form = form_for(needs, table != NULL)
     cdef unsigned met = met_by(form)
-    surveyor[0] = Surveyor(source, needs, table, form, NULL, False)
+    surveyor[0] = Surveyor(source, needs, table, form, NULL, NAN, False)
     if not form & ~<unsigned>WITH_LOGS:
         surveyor.own = OWN_STATISTICS[needs >> OWN_SHIFT].stream
     if source.masks[0].data != NULL or source.values.count > 1:
@@ -76,6 +79,8 @@ cdef void plan_survey(
         return
     if not source.weighted and source.trials.data != NULL and source.trials.same_along:
         met |= FAILURES
+        if source.trials.constant:
+            surveyor.trials = row_of(read(&source.trials, source, &first, &buffer), 0).get(0)
     if not source.weighted and data.kind == b"f" and surveyor.own != NULL:
         met |= PIVOT | ~0u << OWN_SHIFT
     if table != NULL and not form & WITH_TABLE:
@@ -127,12 +132,15 @@ cdef inline bint subtract_from_trials(vec trials, Sums* sums) noexcept nogil:
     return all_of(total < TWO_TO_52)
 
 
-cdef int count_failures(const Source* source, Window window, int groups, Sums* sums) noexcept nogil:
+cdef inline int count_failures(
+    const Surveyor* surveyor, Window window, int groups, Sums* sums
+) noexcept nogil:
     """Subtract streamed groups from their trials, and say for how many that was exact."""
     cdef int group
-    cdef vec buffer, trials
+    cdef const Source* source = surveyor.source
+    cdef vec buffer, trials = vec(surveyor.trials)
     for group in range(groups):
-        if not group or not source.trials.constant:
+        if not source.trials.constant:
             trials = row_of(read(&source.trials, source, &window, &buffer), 0)
         if not subtract_from_trials(trials, &sums[group]):
             return group
@@ -179,7 +187,9 @@ cdef inline int stream_groups(
         stream_once(<const int32_t*>NULL, &stream, sums)
     else:
         stream_once(<const uint8_t*>NULL, &stream, sums)
-    return count_failures(source, window[0], groups, sums) if surveyor.needs & FAILURES else groups
+    if surveyor.needs & FAILURES:
+        return count_failures(surveyor, window[0], groups, sums)
+    return groups
 
 
 cdef int survey_in_place(

@@ -4,6 +4,9 @@
 cdef enum:
     # Far-apart rows are read this many at a time, across all groups: a prefetcher follows no more.
     STREAM_STRIP = 2 * FACTORS
+    # Where a strip's rows are this many bytes long, each asks for what lies further along itself.
+    LONG_ROW = 2048
+    ALONG_ROW = 512
 
 ctypedef fused Streamed:
     double
@@ -149,26 +152,40 @@ cdef inline void go_to_strip(Py_ssize_t row, Py_ssize_t rows, Lines* lines) noex
         lines.ahead += (lead - rows) * lines.by_row
 
 
+cdef inline Py_ssize_t ahead_in_strip(const Lines* strip, int group, int groups) noexcept nogil:
+    if groups * strip.by_group < LONG_ROW:
+        return strip.ahead
+    if (groups - group) * strip.by_group > ALONG_ROW:
+        return ALONG_ROW
+    return strip.ahead + ALONG_ROW - groups * strip.by_group
+
+
 cdef inline void run_stream(
     const Streamed* kind, StreamForm form, const Stream* given, bint transposed, Sums* out
 ) noexcept nogil:
     cdef int group
     cdef Py_ssize_t stop, row = 0
+    cdef Lines values, weights
+    cdef bint in_strips = not transposed and given.in_strips
     # A copy, or the compiler would read each member again after every store.
     cdef Stream stream
     stream.transposed, stream.seeks_pivot = transposed, given.seeks_pivot
     stream.groups, stream.rows, stream.omits = given.groups, given.rows, given.omits
     while True:
         stop = stream.rows
-        stream.values, stream.weights = given.values, given.weights
-        if not transposed and given.in_strips:
+        values, weights = given.values, given.weights
+        if in_strips:
             stop = min(row + STREAM_STRIP, stop)
-            go_to_strip(row, stream.rows, &stream.values)
-            go_to_strip(row, stream.rows, &stream.weights)
+            go_to_strip(row, stream.rows, &values)
+            go_to_strip(row, stream.rows, &weights)
+        stream.values, stream.weights = values, weights
         for group in range(stream.groups):
+            if in_strips:
+                stream.values.ahead = ahead_in_strip(&values, group, stream.groups)
+                stream.weights.ahead = ahead_in_strip(&weights, group, stream.groups)
             take_strip(kind, form, stream, row, stop, &out[group])
-            stream.values.start += stream.values.by_group
-            stream.weights.start += stream.weights.by_group
+            stream.values.start += values.by_group
+            stream.weights.start += weights.by_group
         if stop == stream.rows:
             return
         row = stop
