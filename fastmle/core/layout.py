@@ -17,8 +17,6 @@ from .observations import Observations
 from .options import Options
 from .threads import Task, spread
 
-# What one sample costs beyond its values, counted in values.
-SAMPLE_COST = 16
 # A panel of more values than this is split between threads, which also lets Ctrl-C in.
 LONGEST_PANEL = 1 << 23
 
@@ -31,7 +29,7 @@ class Effort(NamedTuple):
 
     def cost(self, length: Any) -> Any:
         """Return what a sample of this length costs, counted in values."""
-        return length * self.reads + SAMPLE_COST * self.solves
+        return length * self.reads + engine.SAMPLE_COST * self.solves
 
 
 PLAIN = Effort()

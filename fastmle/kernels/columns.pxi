@@ -40,8 +40,10 @@ cdef void write_lanes(double* out, int lanes, vec values) noexcept nogil:
 
 cdef inline void write_bytes(int8_t* out, int lanes, vec values) noexcept nogil:
     cdef int8_t[8] whole
-    store_bytes(out if lanes == LANES else &whole[0], values)
-    if lanes < LANES:
+    if lanes == LANES:
+        store_bytes(out, values)
+    else:
+        store_bytes(whole, values)
         memcpy(out, whole, lanes)
 
 

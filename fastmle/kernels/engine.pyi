@@ -20,6 +20,7 @@ RUN_JOB: object
 TOTAL_NEEDS: int
 POINTWISE: dict[str, np.ufunc]
 VECTOR_LANES: int
+SAMPLE_COST: int
 
 def raise_if_stopped() -> None: ...
 def summary_fields(needs: int) -> list[str | None]: ...

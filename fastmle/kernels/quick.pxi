@@ -22,6 +22,9 @@ cdef enum:
     HELD_WORK = 32768
     # And this much of a closed form is too little for threads.
     QUICK_WORK = 4 * HELD_WORK
+
+cpdef enum:
+    # What one sample costs beyond its values, counted in values.
     SAMPLE_COST = 16
 
 cdef tuple REAL_SCALARS = (float, int, np.integer)

@@ -218,7 +218,7 @@ cdef inline void stream_term(
 cdef inline void stream_reals(
     const Streamed* kind, unsigned weighing, const Stream* stream, Sums* out
 ) noexcept nogil:
-    cdef unsigned form = stream.form & ~<unsigned>WEIGHED
+    cdef unsigned form = stream.form
     if form == PLAIN:
         run_form(kind, weighing, NULL, stream, out)
     elif form == WITH_SQUARES:
